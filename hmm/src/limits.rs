@@ -81,6 +81,12 @@ pub(crate) fn list(count: usize, bytes: usize, what: &str) -> Result<()> {
     ))
 }
 
+/// An empty list with room for `count` results called `what`, or an error where `Vec` would abort.
+pub(crate) fn room<X>(count: usize, what: &str) -> Result<Vec<X>> {
+    list(count, size_of::<X>(), what)?;
+    Ok(Vec::with_capacity(count))
+}
+
 /// A table filled with `value`, or an error where `vec!` would abort.
 pub(crate) fn filled<C: Clone>(rows: usize, columns: usize, value: C) -> Result<Vec<C>> {
     table::<C, _>(rows, columns, |entries| {

@@ -14,7 +14,6 @@ use weighing::{cleared, cleared_moves};
 
 use super::{
     Chain, Decoded, Density, Engine, InstructionSet, Probability, Shares, Source, Totals, folding,
-    outliers,
 };
 use crate::limits::{self, EXACT_BITS};
 use crate::number::{Real, Semiring};
@@ -61,8 +60,7 @@ impl<T: Real> ScalarEngine<T> {
     }
 
     pub(super) fn best_path(&self, data: &dyn Source<T>, sequence: usize) -> Result<Decoded<T>> {
-        let (mut trellis, _) = self.sized_trellis(data, sequence, self.chain.states() + 1)?;
-        outliers::prune::<T>(&mut trellis)?;
+        let (trellis, _) = self.narrowed_trellis(data, sequence, self.columns(1))?;
         let delta = trellis.delta()?;
         match trellis.best_path(&delta) {
             Some((states, numerator, denominator)) => {
@@ -76,8 +74,7 @@ impl<T: Real> ScalarEngine<T> {
     }
 
     pub(super) fn gamma(&self, data: &dyn Source<T>, sequence: usize) -> Result<Shares<T>> {
-        let mut trellis = self.trellis(data, sequence)?;
-        outliers::prune::<T>(&mut trellis)?;
+        let (trellis, _) = self.narrowed_trellis(data, sequence, self.columns(3))?;
         let mut table = trellis.alpha()?;
         self.possible(data, sequence, &trellis, &table)?;
         let (beta, mut gamma) = (trellis.beta()?.0, Rows::zeros(1, trellis.states())?);

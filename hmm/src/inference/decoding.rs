@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::Path;
 use crate::emission::{Emission, Label, Step};
-use crate::engine::{Decoded, Engine, Number, Probability, Source, outliers};
+use crate::engine::{Decoded, Engine, Number, Probability, Source};
 use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Ordered, Real, Semiring};
@@ -88,8 +88,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         let (engine, steps) = (self.engine.scalar(), data.len(0));
         let bytes = size_of::<Path<T, S::State>>() + steps * size_of::<S::State>();
         limits::list(count, bytes, "paths")?;
-        let (mut trellis, size) = engine.sized_trellis(data, 0, self.state_count() + 1)?;
-        outliers::prune::<T>(&mut trellis)?;
+        let (trellis, size) = engine.narrowed_trellis(data, 0, engine.columns(1))?;
         let size = size.saturating_mul(2 * count as u64);
         limits::exact_size("the exact paths", size, limits::EXACT_TABLE_BITS)?;
         let alpha = trellis.alpha()?;

@@ -11,7 +11,7 @@ use num_traits::{One, Zero};
 
 use super::Path;
 use crate::emission::{Emission, Step};
-use crate::engine::{Decoded, Engine, Number, Probability, Source};
+use crate::engine::{Decoded, Engine, Number, Probability, ScalarEngine, Source, gaps};
 use crate::model::{Hmm, States};
 use crate::number::{Ordered, Real, Semiring};
 use crate::recursion::{Rows, Trellis, first_best};
@@ -47,12 +47,9 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         limits::list(k, (steps + WORDS_PER_PATH) * size_of::<usize>(), "paths")?;
         let mut paths = vec![viterbi()?];
         if k > 1 {
-            let (trellis, size) = self.engine.scalar().sized_trellis(data, 0, states + 1)?;
-            let size = size.saturating_mul(4 * k as u64);
-            limits::exact_size("the exact paths", size, limits::EXACT_TABLE_BITS)?;
             // Where rounding breaks a tie, the engine's best path may not be the search's first.
             let mut ceiling = paths[0].probability.value();
-            for (states, probability) in Search::<T>::run(&trellis, &trellis.delta()?, k) {
+            for Found { states, probability, .. } in search(self.engine.scalar(), data, k)? {
                 if states != paths[0].states {
                     ceiling = std::cmp::min_by(probability, ceiling, Ordered::compare);
                     let probability = Probability::of(ceiling.clone()).unclamped()?;
@@ -62,6 +59,35 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         }
         Ok(paths.into_iter().take(k).map(Path::new).collect())
     }
+}
+
+/// A path, with its probability and the ratio of that to the best path's.
+struct Found<T: Real> {
+    states: Vec<usize>,
+    probability: T::Wide,
+    ratio: T::Wide,
+}
+
+/// Up to `k` paths of a possible sequence that is not empty.
+fn search<T: Real>(
+    engine: &ScalarEngine<T>,
+    data: &dyn Source<T>,
+    k: usize,
+) -> Result<Vec<Found<T>>> {
+    let run = |(trellis, size): (Trellis<'_, T::Work>, u64)| {
+        let size = size.saturating_mul(4 * k as u64);
+        limits::exact_size("the exact paths", size, limits::EXACT_TABLE_BITS)?;
+        Ok(Search::<T>::run(&trellis, &trellis.delta()?, k))
+    };
+    let mut paths = run(engine.narrowed_trellis(data, 0, engine.columns(1))?)?;
+    // Paths beyond a gap that was narrowed are ranked by their true weights.
+    if let Some(near) = paths.iter().position(|path| gaps::is_vast(&path.ratio)) {
+        paths.truncate(near);
+        let known: BTreeSet<_> = paths.iter().map(|path| path.states.clone()).collect();
+        let all = run(engine.sized_trellis(data, 0, engine.columns(1))?)?;
+        paths.extend(all.into_iter().filter(|path| !known.contains(&path.states)));
+    }
+    Ok(paths)
 }
 
 /// The path that follows path `parent` back to `step`, takes `state` there, and then takes the
@@ -106,12 +132,7 @@ struct Search<'a, T: Real> {
 }
 
 impl<'a, T: Real> Search<'a, T> {
-    /// Up to `k` paths of a possible sequence that is not empty, with their probabilities.
-    fn run(
-        trellis: &'a Trellis<'a, T::Work>,
-        delta: &'a Rows<T::Work>,
-        k: usize,
-    ) -> Vec<(Vec<usize>, T::Wide)> {
+    fn run(trellis: &'a Trellis<'a, T::Work>, delta: &'a Rows<T::Work>, k: usize) -> Vec<Found<T>> {
         let (candidates, scores) = (BTreeSet::new(), Vec::new());
         let mut search = Self { trellis, delta, candidates, wanted: k - 1, scores };
         let (mut best, one) = (vec![0; trellis.len()], T::Wide::one());
@@ -119,10 +140,10 @@ impl<'a, T: Real> Search<'a, T> {
         let highest = Probability::<T>::new(trellis.path_probability(&best)).value();
         let from_best: Vec<Detour<T>> = search.candidates.iter().cloned().collect();
 
-        let mut paths = vec![(best, highest.clone())];
+        let mut paths = vec![Found { states: best, probability: highest.clone(), ratio: one }];
         while let Some(Detour { ratio, parent, step, state }) = search.candidates.pop_first() {
             search.wanted -= 1;
-            let (mut path, best, mut t) = (paths[parent].0.clone(), &paths[0].0, step);
+            let (mut path, best, mut t) = (paths[parent].states.clone(), &paths[0].states, step);
             path[t] = state;
             while t > 0 && path[t] != best[t] {
                 t -= 1;
@@ -136,7 +157,7 @@ impl<'a, T: Real> Search<'a, T> {
                     break;
                 }
             }
-            paths.push((path, highest.times(&ratio)));
+            paths.push(Found { states: path, probability: highest.times(&ratio), ratio });
         }
         paths
     }

@@ -4,15 +4,16 @@ use std::any::TypeId;
 use std::borrow::Borrow;
 use std::f64::consts::SQRT_2;
 
-use num_traits::Zero;
+use num_traits::{One, Zero};
 
-use crate::Result;
 use crate::emission::probabilities::sum;
 use crate::emission::{Label, Step, Univariate};
+use crate::engine::gaps::{Front, Gaps};
 use crate::engine::{Engine, Number, Source};
 use crate::model::{Hmm, States};
 use crate::number::{Real, Semiring};
-use crate::recursion::{Algebra, Scalar};
+use crate::recursion::{Rows, Trellis};
+use crate::{Result, limits};
 
 /// The place of an observation x in its distribution. The three parts sum to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -73,29 +74,34 @@ impl<T: Number, E: Univariate<Number = T>, S: States> Hmm<E, S> {
         later: bool,
     ) -> Result<Vec<Option<Residual>>> {
         let (engine, states) = (self.engine.scalar(), self.state_count());
-        let trellis = engine.trellis(data, 0)?;
-        let alpha = trellis.alpha()?;
-        match engine.possible(data, 0, &trellis, &alpha) {
+        let (trellis, _) = engine.sized_trellis(data, 0, engine.columns(3))?;
+        match engine.possible(data, 0, &trellis, &trellis.alpha()?) {
             // A forecast does not ask that the sequence could end here.
             Err(error) if later || error.step().is_some() => return Err(error),
             _ => {}
         }
-        let beta = later.then(|| trellis.beta()).transpose()?;
-        let mut algebra = Scalar::new(states, T::Work::add_product);
-        let (mut prior, mut residuals) = (trellis.start.to_vec(), Vec::new());
+        let beta = later.then(|| betas(&trellis)).transpose()?;
+        let (mut front, mut row) = (Front::new(trellis.start), trellis.start.to_vec());
+        let mut residuals = limits::room(sequence.len(), "residuals")?;
         for (t, step) in sequence.iter().enumerate() {
-            for (state, weight) in prior[..states].iter_mut().enumerate() {
-                if step.state().is_some_and(|known| known.index() != state) {
-                    weight.set_zero();
-                } else if let Some((beta, _)) = &beta {
-                    *weight = weight.times(&beta.row(t)[state]);
+            let mut gaps = front.gaps.clone();
+            match &beta {
+                Some((beta, onward_gaps)) => {
+                    row.clone_from_slice(beta.row(t));
+                    gaps = gaps.and(&onward_gaps[t]);
                 }
+                None => row.fill(One::one()),
             }
-            let residual = step.observation().map(|x| self.residual(&prior[..states], x.borrow()));
+            if let Some(known) = step.state() {
+                (0..states).filter(|&i| i != known.index()).for_each(|i| row[i].set_zero());
+            }
+            gaps.narrow(&front.prior, &mut row);
+            row.iter_mut().zip(&front.prior).for_each(|(own, prior)| *own = own.times(prior));
+            let residual = step.observation().map(|x| self.residual(&row[..states], x.borrow()));
             residuals.push(residual.transpose().map_err(|error| error.at_step(t))?);
-            if let Some(moves) = trellis.moves(t) {
-                algebra.propagate(alpha.row(t), &moves.forward, &mut prior);
-            }
+
+            row.clone_from_slice(trellis.weights.row(t));
+            front.step(&mut row, trellis.moves(t).map(|moves| &moves.forward));
         }
         Ok(residuals)
     }
@@ -119,4 +125,19 @@ impl<T: Number, E: Univariate<Number = T>, S: States> Hmm<E, S> {
         }
         Ok(residual)
     }
+}
+
+/// β with its own gaps. Those of α will not serve, as they depend on the step that is left out.
+fn betas<W: Semiring>(trellis: &Trellis<'_, W>) -> Result<(Rows<W>, Vec<Gaps>)> {
+    let mut beta = Rows::zeros(trellis.len(), trellis.states())?;
+    let mut gaps = limits::filled(trellis.len(), 1, Gaps::default())?;
+    let (mut front, mut row) = (Front::new(trellis.end), trellis.end.to_vec());
+    for t in (0..trellis.len()).rev() {
+        beta.row_mut(t).clone_from_slice(&front.prior);
+        gaps[t].clone_from(&front.gaps);
+        row.clone_from_slice(trellis.weights.row(t));
+        let moves = t.checked_sub(1).and_then(|before| trellis.moves(before));
+        front.step(&mut row, moves.map(|moves| &moves.backward));
+    }
+    Ok((beta, gaps))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::emission::{Emission, Label, Step};
-use crate::engine::{Engine, Number, Source, outliers};
+use crate::engine::{Engine, Number, Source};
 use crate::model::{Hmm, States, Structure};
 use crate::number::Real;
 use crate::recursion::{Edges, Rows, Trellis};
@@ -128,7 +128,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         data: &dyn Source<T>,
         fill: impl FnOnce(&Trellis<'_, T::Work>) -> Result<Rows<T::Work>>,
     ) -> Result<StateTable<T, S::State>> {
-        let rows = fill(&self.engine.scalar().trellis(data, 0)?)?;
+        let engine = self.engine.scalar();
+        let rows = fill(&engine.sized_trellis(data, 0, engine.columns(3))?.0)?;
         Ok(StateTable { rows, structure: self.structure.clone(), state: PhantomData })
     }
 
@@ -139,9 +140,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     ) -> Result<TransitionPosteriors<T, S::State>> {
         let (engine, edges) = (self.engine.scalar(), self.chain.transitions.map(|_| ()));
         let mut rows = Rows::zeros(data.len(sequence).saturating_sub(1), edges.values().len())?;
-        let (mut trellis, _) =
-            engine.sized_trellis(data, sequence, edges.values().len() + 3 * (edges.size() + 1))?;
-        outliers::prune::<T>(&mut trellis)?;
+        let (trellis, _) =
+            engine.narrowed_trellis(data, sequence, edges.values().len() + engine.columns(3))?;
         let alpha = trellis.alpha()?;
         engine.possible(data, sequence, &trellis, &alpha)?;
         let (_, onward) = trellis.beta()?;

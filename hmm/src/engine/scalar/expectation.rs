@@ -4,7 +4,7 @@ use num_traits::{One, Zero};
 
 use super::ScalarEngine;
 use crate::Result;
-use crate::engine::{Source, Totals, outliers};
+use crate::engine::{Source, Totals};
 use crate::limits::{self, EXACT_UPDATE_BITS};
 use crate::number::{Precision, Real, Semiring};
 use crate::recursion::Rows;
@@ -41,8 +41,7 @@ impl<T: Real> ScalarEngine<T> {
         sequence: usize,
         each_move: bool,
     ) -> Result<(Totals<T>, Vec<f64>)> {
-        let mut trellis = self.trellis(data, sequence)?;
-        outliers::prune::<T>(&mut trellis)?;
+        let (trellis, _) = self.narrowed_trellis(data, sequence, self.columns(3))?;
         let alpha = trellis.alpha()?;
         let likelihood = self.possible(data, sequence, &trellis, &alpha)?;
         let (beta, onward) = trellis.beta()?;

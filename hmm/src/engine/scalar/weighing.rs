@@ -6,7 +6,7 @@ use num_traits::{One, Zero};
 
 use super::ScalarEngine;
 use super::size::{Job, bits};
-use crate::engine::{Density, Probability, Source};
+use crate::engine::{Density, Probability, Source, gaps};
 use crate::number::{Real, Semiring};
 use crate::recursion::{Edges, Matrix, Moves, Rows, Trellis};
 use crate::{Error, Result, limits};
@@ -44,13 +44,22 @@ pub(crate) fn weigh<T: Real>(
 }
 
 impl<T: Real> ScalarEngine<T> {
-    /// Checks and weighs a sequence, for a job that will keep up to three tables of it.
-    pub(crate) fn trellis(
+    /// How many numbers a step this many tables keep.
+    pub(crate) fn columns(&self, tables: usize) -> usize {
+        tables * (self.chain.states() + 1)
+    }
+
+    /// As [`sized_trellis`](Self::sized_trellis), for smoothing and decoding, which must tell states
+    /// apart behind any outlier. See [`gaps::narrow_all`].
+    pub(crate) fn narrowed_trellis(
         &self,
         data: &dyn Source<T>,
         sequence: usize,
-    ) -> Result<Trellis<'_, T::Work>> {
-        Ok(self.sized_trellis(data, sequence, 3 * (self.chain.states() + 1))?.0)
+        columns: usize,
+    ) -> Result<(Trellis<'_, T::Work>, u64)> {
+        let (mut trellis, size) = self.sized_trellis(data, sequence, columns)?;
+        gaps::narrow_all(&mut trellis);
+        Ok((trellis, size))
     }
 
     /// Checks and weighs a sequence, for a job that will keep `columns` numbers a step. Also gives

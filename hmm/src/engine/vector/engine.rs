@@ -58,7 +58,8 @@ impl VectorEngine {
     }
 
     fn has_dead_ends(&self) -> bool {
-        self.edges < self.chain.states().pow(2) || self.chain.last_beta().contains(&0.0)
+        let is_barred = self.chain.start.contains(&0.0) || self.chain.last_beta().contains(&0.0);
+        is_barred || self.edges < self.chain.states().pow(2)
     }
 
     fn schedule<'a>(&'a self, data: &'a dyn Source<f64>, paths: Paths) -> Schedule<'a> {

@@ -1,20 +1,24 @@
 //! The forward recursion, one observation at a time.
 
-use num_traits::Zero;
+use num_traits::{One, Zero};
 
 use crate::Result;
 use crate::emission::{Density, Emission, Label, Step};
+use crate::engine::gaps::Gaps;
+use crate::engine::scalar::weigh;
 use crate::engine::{Engine, Number, Probability};
 use crate::error::error;
 use crate::model::{Hmm, Indexed, States};
 use crate::number::Semiring;
+use crate::recursion::{Algebra, Scalar};
 
 type Cursor<T> = <<T as Number>::Engine as Engine<T>>::Cursor;
 
 /// The probability of each state given the observations so far, and never a later one.
 ///
-/// In `f64` it takes constant memory, and neither pushing nor reading allocates. A clone goes on
-/// independently, and [`save`](Self::save) makes one that outlasts the program.
+/// In `f64` it takes constant memory, and neither pushing nor reading allocates, except behind an
+/// outlier of a million deviations. A clone goes on independently, and
+/// [`save`](Self::save) makes one that outlasts the program.
 ///
 /// ```
 /// use hmm::prelude::*;
@@ -30,28 +34,31 @@ type Cursor<T> = <<T as Number>::Engine as Engine<T>>::Cursor;
 pub struct Filter<E: Emission, S: States = Indexed> {
     pub(crate) model: Hmm<E, S>,
     cursor: Cursor<E::Number>,
-    /// Those of the step that is being taken.
+    /// Those of the latest step, or of the one that is being taken.
     pub(super) densities: Vec<Density<E::Number>>,
     steps: usize,
-    /// Whether some state is reached only through a clamped density.
-    clamped: bool,
+    /// α's.
+    pub(super) gaps: Gaps,
 }
 
 impl<E: Emission, S: States> Hmm<E, S> {
     /// A filter that has seen nothing yet.
     pub fn filter(&self) -> Filter<E, S> {
-        Filter::after(self, 0, None)
+        Filter::after(self, 0, None, Gaps::default())
     }
 }
 
 impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
     /// The filter whose α after `steps` steps is this row of numerators and their denominator.
-    pub(super) fn after(model: &Hmm<E, S>, steps: usize, alpha: Option<&[T::Work]>) -> Self {
+    pub(super) fn after(
+        model: &Hmm<E, S>,
+        steps: usize,
+        alpha: Option<&[T::Work]>,
+        gaps: Gaps,
+    ) -> Self {
         let cursor = model.engine.cursor(alpha.filter(|_| steps > 0));
         let densities = vec![Density::one(); model.state_count()];
-        let mut filter = Self { model: model.clone(), cursor, densities, steps, clamped: false };
-        filter.clamped = filter.holds_clamped();
-        filter
+        Self { model: model.clone(), cursor, densities, steps, gaps }
     }
 
     /// Takes the next step: an observation, an `Option` of one, or either of those
@@ -62,8 +69,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
     /// [`limits`](crate::limits). The filter is then as it was.
     #[inline]
     pub fn push(&mut self, step: impl Step<E::Observation, S::State>) -> Result<()> {
-        self.weigh(&step)?;
-        self.advance(&step)
+        self.push_step(&step)
     }
 
     /// Takes all of these steps, or none.
@@ -72,10 +78,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
     /// As for [`push`](Self::push).
     pub fn push_all(&mut self, steps: &[impl Step<E::Observation, S::State>]) -> Result<()> {
         let mut trial = self.clone();
-        for step in steps {
-            trial.weigh(step)?;
-            trial.advance(step)?;
-        }
+        steps.iter().try_for_each(|step| trial.push_step(step))?;
         *self = trial;
         Ok(())
     }
@@ -134,22 +137,16 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
     /// The model has other states.
     pub fn switch_to(&mut self, model: &Hmm<E, S>) -> Result<()> {
         same_states(self.model.state_names(), model.state_names())?;
-        *self = Self::after(model, self.steps, Some(&self.row().collect::<Vec<_>>()));
+        let row: Vec<_> = self.row().collect();
+        *self = Self::after(model, self.steps, Some(&row), self.gaps.clone());
         Ok(())
     }
 
-    /// The first half of a push, which changes nothing that can be read.
     #[inline]
-    pub(super) fn weigh(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<()> {
+    pub(super) fn push_step(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<()> {
         let checked = self.model.check_step(step);
         let weighed = checked.and_then(|()| self.model.weigh(step, &mut self.densities));
-        weighed.map_err(|error| error.at_step(self.steps))
-    }
-
-    /// The second half of a push.
-    #[inline]
-    pub(super) fn advance(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<()> {
-        match self.take_densities() {
+        match weighed.and_then(|()| self.take_densities()) {
             Ok(true) => Ok(()),
             Ok(false) => Err(self.model.impossible_step(step).at_step(self.steps)),
             Err(error) => Err(error.at_step(self.steps)),
@@ -160,7 +157,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
     pub(crate) fn normalised(&self) -> Self {
         let numerators = self.row().take(self.densities.len());
         let row: Vec<_> = numerators.chain([self.total()]).collect();
-        Self::after(&self.model, self.steps, Some(&row))
+        Self::after(&self.model, self.steps, Some(&row), self.gaps.clone())
     }
 
     /// The size in bits of exact numbers, and 0 for others.
@@ -176,30 +173,38 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
 
     #[inline]
     fn take_densities(&mut self) -> Result<bool> {
-        if self.clamped || self.densities.iter().any(Density::is_clamped) {
-            return self.take_clamped();
+        if !self.gaps.is_empty() || self.densities.iter().any(Density::is_vast) {
+            return self.take_narrowed();
         }
         let possible = self.model.engine.advance(&mut self.cursor, &self.densities)?;
         self.steps += usize::from(possible);
         Ok(possible)
     }
 
+    /// Takes the step in scalar arithmetic, and leaves the narrowed weights in `densities`.
     #[cold]
-    fn take_clamped(&mut self) -> Result<bool> {
-        let mut trial = self.clone();
-        if !self.model.engine.advance(&mut trial.cursor, &self.densities)? {
+    fn take_narrowed(&mut self) -> Result<bool> {
+        let (states, matrix) = (self.densities.len(), &self.model.engine.scalar().moves.forward);
+        let mut algebra = Scalar::new(states, T::Work::add_product);
+        let mut alpha: Vec<_> = self.row().collect();
+        let (mut prior, mut weights) = (alpha.clone(), alpha.clone());
+        if !self.is_empty() {
+            algebra.propagate(&alpha, matrix, &mut prior);
+        }
+        let mut gaps = self.gaps.onward(&alpha, matrix);
+        weigh(&self.densities, &mut Vec::new(), &mut weights)?;
+        gaps.narrow(&prior, &mut weights);
+        algebra.multiply(&prior, &weights, &mut alpha);
+        if alpha[..states].iter().all(Zero::is_zero) {
             return Ok(false);
         }
-        trial.steps += 1;
-        trial.so_far().unclamped()?;
-        trial.clamped = trial.holds_clamped();
-        *self = trial;
+        let mut next = Self::after(&self.model, self.steps + 1, Some(&alpha), gaps);
+        next.so_far().unclamped()?;
+        for (density, weight) in next.densities.iter_mut().zip(&weights) {
+            *density = Density::Value(T::quotient(weight, &One::one()));
+        }
+        *self = next;
         Ok(true)
-    }
-
-    fn holds_clamped(&self) -> bool {
-        let states = self.densities.len();
-        (0..states).any(|i| Probability::<T>::new((self.alpha(i), self.alpha(states))).is_clamped())
     }
 
     #[inline]
@@ -221,7 +226,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
     #[inline]
     pub(crate) fn shares(&self) -> impl ExactSizeIterator<Item = T::Wide> {
         let total = self.total();
-        (0..self.densities.len()).map(move |state| T::quotient(&self.alpha(state), &total))
+        let share = move |state| self.gaps.restore(state, T::quotient(&self.alpha(state), &total));
+        (0..self.densities.len()).map(share)
     }
 
     /// Σᵢ αₜ(i)
@@ -239,9 +245,13 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
             return Ok(Probability::certainty(self.model.chain.allows_empty()));
         }
         let (end, states) = (&self.model.engine.scalar().end, self.densities.len());
-        let mut total = T::Work::zero();
+        let (mut total, mut denominator) =
+            (T::Work::zero(), self.alpha(states).times(&end[states]));
         (0..states).for_each(|state| total.add_product(&self.alpha(state), &end[state]));
-        Probability::new((total, self.alpha(states).times(&end[states]))).unclamped()
+        if !self.gaps.is_empty() {
+            self.gaps.restore_ending(&self.row().collect::<Vec<_>>(), end, &mut denominator);
+        }
+        Probability::new((total, denominator)).unclamped()
     }
 }
 

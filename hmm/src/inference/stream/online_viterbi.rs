@@ -7,6 +7,7 @@ use super::survivors::Survivors;
 use crate::Result;
 use crate::emission::probabilities::sum;
 use crate::emission::{Density, Emission, Label, Step};
+use crate::engine::gaps::Gaps;
 use crate::engine::scalar::{bits, weigh};
 use crate::engine::{Decoded, Engine, Number, Probability};
 use crate::error::error;
@@ -29,6 +30,8 @@ pub struct OnlineViterbi<E: Emission, S: States = Indexed> {
     /// δ at the latest step, and the next step's δ before its observation.
     delta: Row<E>,
     prior: Row<E>,
+    /// δ's.
+    gaps: Gaps,
     survivors: Survivors,
     /// Whether any density has been clamped.
     clamped: bool,
@@ -50,6 +53,7 @@ impl<E: Emission, S: States> Hmm<E, S> {
             steps: 0,
             delta: start.clone(),
             prior: start.clone(),
+            gaps: Gaps::default(),
             survivors: Survivors::new(self.state_count()),
             clamped: false,
             trial_delta: start.clone(),
@@ -70,7 +74,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
     /// As for [`Filter::push`](super::Filter::push), or the undecided steps would pass
     /// [`UNDECIDED_ENTRIES`]. The decoder is then as it was.
     pub fn push(&mut self, step: impl Step<E::Observation, S::State>) -> Result<&[S::State]> {
-        self.try_step(&step).map_err(|error| error.at_step(self.steps))?;
+        self.gaps = self.try_step(&step).map_err(|error| error.at_step(self.steps))?;
         std::mem::swap(&mut self.delta, &mut self.trial_delta);
         std::mem::swap(&mut self.prior, &mut self.trial_prior);
         self.steps += 1;
@@ -98,8 +102,9 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         }
         let (end, states) = (&self.model.engine.scalar().end, self.densities.len());
         let (last, score) = best_ending(&self.delta, end).ok_or_else(cannot_end)?;
-        let probability = Probability::new((score, self.delta[states].times(&end[states])));
-        let probability = probability.unclamped()?;
+        let denominator = self.delta[states].times(&end[states]);
+        let probability =
+            Probability::new((self.gaps.restore(last, score), denominator)).unclamped()?;
         Ok(Path::new(Decoded { states: self.survivors.path(last), probability }))
     }
 
@@ -108,8 +113,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         self.survivors.len()
     }
 
-    /// Works out a step in the scratch space.
-    fn try_step(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<()> {
+    /// Works out a step in the scratch space, and gives its gaps.
+    fn try_step(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<Gaps> {
         let states = self.densities.len();
         if (self.undecided() + 1) * states > UNDECIDED_ENTRIES {
             return Err(error!(
@@ -122,10 +127,13 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         self.model.check_step(step)?;
         self.model.weigh(step, &mut self.densities)?;
         weigh(&self.densities, &mut self.values, &mut self.weights)?;
+        let matrix = &self.model.engine.scalar().moves.forward;
+        let mut gaps = self.gaps.onward(&self.delta, matrix);
+        gaps.narrow(&self.prior, &mut self.weights);
         self.trial_prior.clone_from_slice(&self.prior);
         forward(
             &mut Scalar::new(states, keep_best),
-            |_| Some(&self.model.engine.scalar().moves.forward),
+            |_| Some(matrix),
             &self.weights,
             &mut self.trial_prior,
             &mut self.trial_delta,
@@ -138,7 +146,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         if self.clamped {
             Probability::<T>::new((sum(numerators), denominator[0].clone())).unclamped()?;
         }
-        limits::exact_size("the exact probability", bits(&self.trial_delta), EXACT_BITS)
+        limits::exact_size("the exact probability", bits(&self.trial_delta), EXACT_BITS)?;
+        Ok(gaps)
     }
 }
 

@@ -6,9 +6,10 @@ use super::filter::{Filter, same_states};
 use crate::Result;
 use crate::emission::Emission;
 use crate::engine::Number;
+use crate::engine::gaps::Gaps;
 use crate::error::error;
 use crate::model::{Hmm, States};
-use crate::number::{Exact, Interval, Natural, Real, Wide};
+use crate::number::{Exact, Interval, Natural, Precision, Real, Wide};
 
 const VERSION: u32 = 1;
 
@@ -24,6 +25,9 @@ pub struct SavedFilter {
     steps: u64,
     /// α's numerators and then their denominator, as text that loses no bit.
     alpha: Vec<String>,
+    /// Behind a vast outlier, a further power of 2 for each numerator.
+    #[cfg_attr(feature = "serde", serde(default))]
+    gaps: Vec<String>,
 }
 
 /// A number type whose filters can be saved: `f64`, [`Exact`] and [`Interval`].
@@ -111,6 +115,7 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Filter<E, S> {
             fingerprint: self.model.fingerprint(),
             steps: self.len() as u64,
             alpha,
+            gaps: self.gaps.0.iter().map(ToString::to_string).collect(),
         })
     }
 }
@@ -122,7 +127,7 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// It is damaged, or was saved with another model. To change models, resume with the old one
     /// and then call [`Filter::switch_to`].
     pub fn resume(&self, saved: &SavedFilter) -> Result<Filter<E, S>> {
-        let SavedFilter { version, number, states, fingerprint, steps, alpha } = saved;
+        let SavedFilter { version, number, states, fingerprint, steps, alpha, gaps } = saved;
         if *version != VERSION {
             return Err(error!(
                 Format,
@@ -151,8 +156,17 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
                 && numerators.len() == states.len()
                 && !numerators.iter().all(Zero::is_zero))
         });
-        match (alpha, isize::try_from(*steps)) {
-            (Some(alpha), Ok(steps)) => Ok(Filter::after(self, steps as usize, Some(&alpha))),
+        let gaps: Option<Vec<_>> = gaps.iter().map(|text| text.parse().ok()).collect();
+        let most = if T::PRECISION == Precision::Rounded && *steps > 0 { states.len() } else { 0 };
+        let gaps = gaps.filter(|gaps| [0, most].contains(&gaps.len())).map(Gaps);
+        match (alpha, gaps, isize::try_from(*steps)) {
+            (Some(mut alpha), Some(mut gaps), Ok(steps)) => {
+                if gaps.is_empty() {
+                    // A file with no gaps may hold them in α itself.
+                    gaps.narrow(&vec![One::one(); alpha.len()], &mut alpha);
+                }
+                Ok(Filter::after(self, steps as usize, Some(&alpha), gaps))
+            }
             _ => Err(error!(
                 Format,
                 "the saved filter's numbers are damaged; restore it, or push the observations again"

@@ -58,7 +58,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Smoother<E, S> {
     /// As for [`Filter::push`]. The smoother is then as it was.
     pub fn push(&mut self, step: impl Step<E::Observation, S::State>) -> Result<Option<&[T]>> {
         let (width, kept) = (self.width(), self.weights.len());
-        self.take(&step).inspect_err(|_| self.weights.truncate(kept))?;
+        self.take(&step)?;
         if kept / width < self.lag {
             return Ok(None);
         }
@@ -94,16 +94,14 @@ impl<T: Number, E: Emission<Number = T>, S: States> Smoother<E, S> {
     }
 
     fn take(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<()> {
-        let (kept, width, t) = (self.weights.len(), self.width(), self.filter.len());
+        let (kept, width) = (self.weights.len(), self.width());
         let size = bits(&self.alpha[kept.saturating_sub(width)..]).saturating_mul(2 * kept as u64);
         limits::exact_size("the exact tables", size, limits::EXACT_TABLE_BITS)?;
-        self.filter.weigh(step)?;
+        self.filter.push_step(step)?;
+        self.alpha.extend(self.filter.row());
+        // The filter has weighed these densities already, so it cannot fail.
         self.weights.resize(kept + width, Zero::zero());
         weigh(&self.filter.densities, &mut self.values, &mut self.weights[kept..])
-            .map_err(|error| error.at_step(t))?;
-        self.filter.advance(step)?;
-        self.alpha.extend(self.filter.row());
-        Ok(())
     }
 
     /// Fills β, whose newest row `last` writes.
