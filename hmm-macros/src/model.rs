@@ -144,20 +144,39 @@ impl Family {
         self.fields.iter().find(|(field, _)| field == name).map(|(_, value)| value)
     }
 
-    /// Every parameter that holds numbers, here and in the families inside, with its name.
-    pub fn leaves(&self) -> Vec<(&str, &Parameter)> {
-        let own = self.fields.iter().filter(|(_, value)| value.families().is_empty());
-        let own = own.map(|(name, value)| (name.as_str(), value));
-        own.chain(self.children().flat_map(Self::leaves)).collect()
+    /// Every parameter that holds numbers, here and in the families inside, with its path: its
+    /// name after any places in tuples and mixtures, as in `parts[1].mean`.
+    pub fn leaves(&self) -> Vec<(String, &Parameter)> {
+        let has_places = matches!(&*self.name(), "Tuple" | "Mixture");
+        let mut leaves = Vec::new();
+        for (name, value) in &self.fields {
+            leaves.extend(value.families().is_empty().then(|| (name.clone(), value)));
+            for (index, family) in value.families().iter().enumerate() {
+                let place = if has_places { format!("{name}[{index}].") } else { String::new() };
+                leaves.extend(
+                    family.leaves().into_iter().map(|(path, x)| (place.clone() + &path, x)),
+                );
+            }
+        }
+        leaves
+    }
+
+    /// The parameters whose paths have every step of `name`, in order.
+    pub fn selected(&self, name: &str) -> Vec<&Parameter> {
+        let selects = |path: &str| {
+            let mut steps = path.split('.');
+            name.split('.').all(|wanted| steps.any(|step| step == wanted))
+        };
+        self.leaves().into_iter().filter(|(path, _)| selects(path)).map(|(_, x)| x).collect()
     }
 
     /// Every number in it.
     pub fn numbers(&self) -> impl Iterator<Item = &Exact> {
-        self.leaves().into_iter().flat_map(|(_, value)| match value {
+        self.fields.iter().flat_map(|(_, value)| match value {
             Parameter::Number(number) => vec![number],
             Parameter::Vector(list) | Parameter::Probabilities(list) => list.iter().collect(),
             Parameter::Matrix(rows) => rows.iter().flatten().collect(),
-            Parameter::Family(_) | Parameter::Families(_) => Vec::new(),
+            _ => value.families().iter().flat_map(Self::numbers).collect(),
         })
     }
 

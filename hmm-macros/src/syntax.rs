@@ -93,7 +93,8 @@ pub struct PartNode {
     pub section: Ident,
     pub states: Option<Selection>,
     pub targets: Option<Selection>,
-    pub field: Option<Pattern>,
+    /// What follows the dot: a symbol, or the steps of a parameter's path.
+    pub field: Option<Written<Vec<Pattern>>>,
 }
 
 /// Patterns joined by `|`.

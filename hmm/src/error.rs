@@ -84,6 +84,11 @@ impl Error {
         &self.0.message
     }
 
+    /// The cause alone, for a caller that knows a better remedy.
+    pub(crate) fn without_remedy(&self) -> &str {
+        self.message().split_once("; ").map_or(self.message(), |(cause, _)| cause)
+    }
+
     /// The index of the sequence at fault.
     pub fn sequence(&self) -> Option<usize> {
         self.0.sequence

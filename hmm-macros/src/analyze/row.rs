@@ -28,7 +28,8 @@ pub fn row(scope: &mut Scope, value: &Value, columns: Columns) -> Option<Row> {
     };
     if !matches!(value.node, ValueNode::Row(_)) && entries.len() != width {
         let found = entries.len();
-        let message = format!("expected {width} entries, one for each {noun}, found {found}");
+        let entries = if width == 1 { "entry" } else { "entries" };
+        let message = format!("expected {width} {entries}, one for each {noun}, found {found}");
         return columns.labels.complete.then(|| scope.report.error(value, message)).and(None);
     }
     // With some labels hidden by an error, the sum cannot be judged.

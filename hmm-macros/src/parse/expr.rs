@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Ident, Punct};
 use syn::ext::IdentExt;
-use syn::parse::ParseStream;
+use syn::parse::{Parse, ParseStream};
 use syn::{Error, Lit, Result, Token, token};
 
 use super::{eat, inside, written};
@@ -107,7 +107,7 @@ pub fn name(input: ParseStream, expected: &str) -> Result<Ident> {
     Ident::parse_any(input).map_err(|_| input.error(format!("expected {expected}")))
 }
 
-pub fn pattern(input: ParseStream) -> Result<Pattern> {
+fn pattern(input: ParseStream) -> Result<Pattern> {
     written(input, |input| {
         let name = name(input, "a name")?;
         Ok(PatternNode { name, indices: subscripts(input, |input| written(input, index))? })
@@ -115,9 +115,14 @@ pub fn pattern(input: ParseStream) -> Result<Pattern> {
 }
 
 pub fn selection(input: ParseStream) -> Result<Selection> {
+    separated::<Token![|]>(input)
+}
+
+/// Patterns with a `Between` between each two.
+pub fn separated<Between: Parse + token::Token>(input: ParseStream) -> Result<Selection> {
     written(input, |input| {
         let mut patterns = vec![pattern(input)?];
-        while eat::<Token![|]>(input) {
+        while eat::<Between>(input) {
             patterns.push(pattern(input)?);
         }
         Ok(patterns)

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, TokenTree};
 use syn::parse::ParseStream;
 use syn::{Error, Ident, Result, Token, token};
 
-use super::expr::{expr, index, name, pattern, selection};
+use super::expr::{expr, index, name, selection, separated};
 use super::value::value;
 use super::{eat, inside, recover, separator, written};
 use crate::report::Report;
@@ -111,7 +111,7 @@ pub fn part(input: ParseStream) -> Result<Part> {
                 Ok(())
             })?;
         }
-        part.field = eat::<Token![.]>(input).then(|| pattern(input)).transpose()?;
+        part.field = eat::<Token![.]>(input).then(|| separated::<Token![.]>(input)).transpose()?;
         Ok(part)
     })
 }

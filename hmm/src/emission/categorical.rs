@@ -11,6 +11,7 @@ use super::{
 use crate::engine::Number;
 use crate::error::error;
 use crate::number::Semiring;
+use crate::text::{counted, there_are};
 use crate::{Error, Result};
 
 /// A probability for each symbol of an alphabet: `usize` from 0, or an enum from `hmm!`.
@@ -34,10 +35,8 @@ impl<T: Number, Symbol: Label> Categorical<T, Symbol> {
     fn checked(probabilities: Vec<T>) -> Result<Self> {
         let (given, symbols) = (probabilities.len(), Symbol::NAMES.len());
         if symbols > 0 && given != symbols {
-            return Err(error!(
-                Size,
-                "there are {given} probabilities for {symbols} symbols; give one for each"
-            ));
+            let (given, symbols) = (there_are(given, "probability"), counted(symbols, "symbol"));
+            return Err(error!(Size, "{given} for {symbols}; give one for each"));
         }
         check_row("the emission probabilities", &probabilities)?;
         Ok(Self { probabilities, symbol: PhantomData })
@@ -58,7 +57,8 @@ impl<T: Number, Symbol: Label> Categorical<T, Symbol> {
 fn outside_alphabet(symbol: usize, symbols: usize) -> Error {
     error!(
         Observation,
-        "symbol {symbol} is outside the model's {symbols} symbols; use 0 to {}, or `None` for a missing value",
+        "symbol {symbol} is outside the model's {}; use 0 to {}, or `None` for a missing value",
+        counted(symbols, "symbol"),
         symbols - 1
     )
 }

@@ -68,15 +68,15 @@ where
 {
     let mut firsts = BTreeMap::new();
     for Member { state, family, .. } in states {
-        let (tree, is_left) = (family.parameters(), family.left().is_some());
-        for (name, _) in tree.families().iter().flat_map(|family| &family.fields) {
-            let key = (name.clone(), rules.tie(*state, name));
+        let (mut tree, is_left) = (family.parameters(), family.left().is_some());
+        for super::leaves::Leaf { name, path, .. } in tree.leaves() {
+            let key = (name.to_owned(), rules.tie(*state, &path));
             let &mut (first, side) = firsts.entry(key).or_insert((*state, is_left));
-            if side != is_left && !(rules.is_frozen(first, name) && rules.is_frozen(*state, name)) {
+            if side != is_left && !rules.is_frozen(*state, &path) {
                 let error = error!(
                     Setting,
                     "its `{name}` is tied to that of state {}, which is of another family; tie \
-                     states of one family, or freeze it in both",
+                     states of one family, or freeze it",
                     rules.name(first)
                 );
                 return Err(error.in_state(rules.name(*state)));

@@ -138,6 +138,7 @@ impl<T: Number, E: Emission<Number = T>> Emission for Mixture<E> {
         update::each_parameter(states, rules)?;
         let most = states.iter().map(|member| member.family.components.len()).max().unwrap_or(0);
         (0..most).try_for_each(|index| {
+            let rules = &super::leaves::Within { rules, list: "components", index };
             update::inner(states, rules, Some(index), |mixture| mixture.components.get_mut(index))
                 .map_err(|error| within("component", index, &error))
         })

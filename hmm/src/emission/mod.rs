@@ -17,6 +17,7 @@ mod full_gaussian;
 mod gamma;
 mod gaussian;
 mod label;
+pub(crate) mod leaves;
 mod log_normal;
 mod mixture;
 mod multinomial;

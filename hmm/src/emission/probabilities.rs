@@ -82,21 +82,22 @@ pub(crate) fn reestimate<T: Real>(
     counts: &[T::Wide],
     is_frozen: impl Fn(usize) -> bool,
 ) -> Option<Vec<T>> {
-    let free: Vec<usize> = (0..old.len()).filter(|&entry| !is_frozen(entry)).collect();
-    let mut total = sum(free.iter().filter_map(|&entry| counts.get(entry)));
+    let free = || (0..old.len()).filter(|&entry| !is_frozen(entry));
+    let mut total = sum(free().filter_map(|entry| counts.get(entry)));
     if total.is_zero() {
         return None;
     }
-    if free.len() < old.len() {
-        let mass = sum(free.iter().map(|&entry| &old[entry]));
+    if (0..old.len()).any(&is_frozen) {
+        let mass = sum(free().map(|entry| &old[entry]));
         if mass.is_zero() {
             return None;
         }
         total = total.over(&mass.widen());
     }
-    let mut row = old.to_vec();
-    for entry in free {
-        row[entry] = counts.get(entry).map_or_else(T::zero, |count| T::narrow(&count.over(&total)));
-    }
-    Some(row)
+    let share = |(entry, old): (usize, &T)| match counts.get(entry) {
+        _ if is_frozen(entry) => old.clone(),
+        Some(count) => T::narrow(&count.over(&total)),
+        None => T::zero(),
+    };
+    Some(old.iter().enumerate().map(share).collect())
 }

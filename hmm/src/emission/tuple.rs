@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 
 use super::columns::{self, Column};
+use super::leaves::Within;
 use super::support::within;
 use super::{
     Convert, Density, Emission, Group, Member, Observation, Parameter, Parameters, Rules, Sample,
@@ -148,7 +149,8 @@ macro_rules! tuple {
             }
 
             fn update(states: &mut [Member<'_, Self>], rules: &dyn Rules<T>) -> Result<()> {
-                $(update::inner(states, rules, Some($index), |tuple| Some(&mut tuple.$index))
+                $(let own = &Within { rules, list: "parts", index: $index };
+                update::inner(states, own, Some($index), |tuple| Some(&mut tuple.$index))
                     .map_err(|error| within("part", $index, &error))?;)+
                 Ok(())
             }

@@ -216,7 +216,7 @@ fn raised<T: Real>(name: &str, value: &Parameter<T>, floor: &T) -> Result<Parame
 
 /// Rewords a constructor's refusal as what happened in training.
 fn collapse(parameter: &str, refusal: &Error) -> Error {
-    let cause = refusal.message().split(';').next().unwrap_or_default();
+    let cause = refusal.without_remedy();
     let message = format!(
         "after the update {cause}, as the state's observations are too few, too alike or too far \
          apart; use fewer states or another start, add a prior, or set a floor with \

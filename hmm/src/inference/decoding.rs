@@ -5,9 +5,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::Path;
-use crate::emission::{Emission, Label, Step};
+use crate::emission::{Emission, Step};
 use crate::engine::{Decoded, Engine, Number, Probability, Source};
-use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Ordered, Real, Semiring};
 use crate::recursion::Trellis;
@@ -60,22 +59,9 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         data: &dyn Source<T>,
         states: &[S::State],
     ) -> Result<Path<T, S::State>> {
-        let (steps, count) = (data.len(0), self.state_count());
-        if states.len() != steps {
-            let given = states.len();
-            return Err(error!(
-                Size,
-                "the sequence has {steps} steps and the path has {given} states; give one for each step"
-            ));
-        }
-        if let Some(step) = states.iter().position(|state| state.index() >= count) {
-            let state = states[step];
-            let error =
-                error!(Setting, "{state:?} is not one of the {count} states; count them from 0");
-            return Err(error.at_step(step));
-        }
+        let states = self.path_indices(states, data.len(0))?;
         let (trellis, _) = self.engine.scalar().sized_trellis(data, 0, 0)?;
-        self.path_in(&trellis, states.iter().map(|state| state.index()).collect())
+        self.path_in(&trellis, states)
     }
 
     /// Each state is drawn given the next, in proportion to αₜ(i) · a(i, qₜ₊₁).

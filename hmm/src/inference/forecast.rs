@@ -11,6 +11,7 @@ use crate::error::error;
 use crate::limits::{self, EXACT_BITS, FORECAST_PRODUCTS};
 use crate::model::{Hmm, Indexed, States};
 use crate::number::{Precision, Real, Semiring};
+use crate::text::counted;
 
 /// The distribution of the state and the observation at a future step.
 ///
@@ -35,8 +36,9 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
             if !ahead.skip()? {
                 return Err(error!(
                     Impossible,
-                    "the sequence is sure to stop within {taken} more steps, so there is no step \
-                     {horizon} ahead; forecast a nearer one"
+                    "the sequence is sure to stop within {}, so there is no step {horizon} \
+                     ahead; forecast a nearer one",
+                    counted(taken, "more step")
                 ));
             }
         }

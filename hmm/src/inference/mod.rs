@@ -24,4 +24,4 @@ pub use sampling::{Ending, Sampler, Simulation};
 pub use segments::{Segment, segments};
 pub use stream::{Filter, OnlineViterbi, Resumable, SavedFilter, Smoother};
 pub use tables::{StateTable, TransitionPosteriors};
-pub use varying::{Coefficients, Rule, Softmax, StepMatrices, Varying};
+pub use varying::{Coefficients, Input, Softmax, StepMatrices, Varying};

@@ -3,8 +3,10 @@
 use crate::Result;
 use crate::emission::{Emission, Label, Sequence, Step};
 use crate::engine::{Decoded, Engine, Number, Probability};
+use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::Real;
+use crate::text::counted;
 
 /// A state for each step of a sequence.
 #[derive(Clone, Debug)]
@@ -52,5 +54,22 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
     ) -> Vec<Result<Path<T, S::State>>> {
         self.each(sequences, |slab| self.engine.best_paths(slab), Path::new)
+    }
+
+    /// The index of each state of a path that a user gives for so many `steps`.
+    pub(crate) fn path_indices(&self, states: &[S::State], steps: usize) -> Result<Vec<usize>> {
+        if states.len() != steps {
+            let (steps, given) = (counted(steps, "step"), counted(states.len(), "state"));
+            return Err(error!(
+                Size,
+                "the sequence has {steps} and the path has {given}; give one for each step"
+            ));
+        }
+        if let Some(step) = states.iter().position(|state| state.index() >= self.state_count()) {
+            let (state, count) = (states[step], counted(self.state_count(), "state"));
+            let error = error!(Setting, "{state:?} is not one of the {count}; count them from 0");
+            return Err(error.at_step(step));
+        }
+        Ok(states.iter().map(|state| state.index()).collect())
     }
 }

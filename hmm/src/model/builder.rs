@@ -1,52 +1,14 @@
-//! Models made at run time.
-
-use std::collections::HashMap;
+//! Models made at run time, one entry at a time.
 
 use num_traits::Zero;
 
-use super::constraints::Constraints;
-use super::{Hmm, Names, Part, Structure, Tie};
+use super::directory::Directory;
+use super::{Constraints, Hmm, Key, Names, Part, Tie};
 use crate::Result;
 use crate::emission::Emission;
-use crate::emission::probabilities::check_row;
-use crate::engine::{Chain, InstructionSet};
+use crate::engine::Chain;
 use crate::error::error;
 use crate::recursion::Edges;
-
-/// A state or symbol, by name or by index.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(untagged, expecting = "expected a name or an index"))]
-pub enum Key {
-    /// Its position, from 0.
-    Index(usize),
-    /// Its name.
-    Name(String),
-}
-
-impl From<usize> for Key {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
-}
-
-impl From<&str> for Key {
-    fn from(name: &str) -> Self {
-        Self::Name(name.into())
-    }
-}
-
-impl From<&String> for Key {
-    fn from(name: &String) -> Self {
-        Self::Name(name.clone())
-    }
-}
-
-impl From<String> for Key {
-    fn from(name: String) -> Self {
-        Self::Name(name)
-    }
-}
 
 /// Says at run time all that `hmm!` can. What it leaves out, or sets to 0, is a structural zero.
 ///
@@ -95,92 +57,6 @@ impl<E: Emission> Hmm<E> {
             tied: Vec::new(),
             keeps_zero_edges: false,
         }
-    }
-
-    /// A model from its start probabilities, its transitions (a row for each state moved from)
-    /// and each state's emission. A zero is structural, and stays zero in training.
-    ///
-    /// # Errors
-    /// The sizes disagree, a probability is negative, or a row does not sum to 1.
-    pub fn from_rows(
-        start: Vec<E::Number>,
-        transitions: Vec<Vec<E::Number>>,
-        emissions: Vec<E>,
-    ) -> Result<Self> {
-        let states = start.len();
-        let agree = |what: &str, count: usize| match count == states {
-            true => Ok(()),
-            false => Err(error!(
-                Size,
-                "there are {states} start probabilities but {count} {what}; give one for each state"
-            )),
-        };
-        agree("rows of transitions", transitions.len())?;
-        agree("emissions", emissions.len())?;
-        for (state, row) in transitions.iter().enumerate() {
-            agree("entries in the row", row.len())
-                .map_err(|error| error.in_state(state.to_string()))?;
-        }
-        let rows = transitions
-            .into_iter()
-            .map(|row| row.into_iter().enumerate().filter(|(_, p)| !p.is_zero()));
-        let chain = Chain {
-            start,
-            transitions: Edges::from_rows(rows),
-            end: None,
-            leak: vec![Zero::zero(); states],
-        };
-        let names = Names {
-            states: (0..states).map(|state| state.to_string()).collect(),
-            symbols: Vec::new(),
-        };
-        Self::checked(chain, emissions, names, Constraints::default())
-    }
-
-    /// Puts together parts that have one entry for each state, if they make a model.
-    pub(crate) fn checked(
-        chain: Chain<E::Number>,
-        emissions: Vec<E>,
-        names: Names,
-        constraints: Constraints,
-    ) -> Result<Self> {
-        let size = emissions
-            .first()
-            .ok_or_else(|| error!(Model, "the model has no states; give it at least one"))?
-            .size();
-        check_row("the start probabilities", &chain.start)?;
-        for (state, name) in names.states.iter().enumerate() {
-            check_row("the transition probabilities", &chain.row(state))
-                .map_err(|error| error.in_state(name))?;
-            let (own, first) = (emissions[state].size(), &names.states[0]);
-            if own != size {
-                let error = error!(
-                    Size,
-                    "its emission has {own} symbols or dimensions, and that of state {first} has {size}; make them agree"
-                );
-                return Err(error.in_state(name));
-            }
-        }
-        let first = emissions[0].sizes();
-        if let Some(state) = emissions.iter().position(|emission| emission.sizes() != first) {
-            let error = error!(
-                Size,
-                "the parts of its emission have sizes {:?}, and those of state {} have {first:?}; make them agree",
-                emissions[state].sizes(),
-                names.states[0]
-            );
-            return Err(error.in_state(&names.states[state]));
-        }
-        if !names.symbols.is_empty() && names.symbols.len() != size {
-            let named = names.symbols.len();
-            return Err(error!(
-                Size,
-                "{named} symbols are named, and the emissions have {size}; name each once"
-            ));
-        }
-        constraints.check(&chain, &emissions, &names)?;
-        let structure = Structure { names, constraints, instructions: InstructionSet::best() };
-        Ok(Self::assemble(chain, emissions, structure.into()))
     }
 }
 
@@ -298,79 +174,5 @@ impl<E: Emission> Builder<E> {
                 .push((tie, keys.iter().map(|key| states.find(key)).collect::<Result<_>>()?));
         }
         Hmm::checked(chain, self.emissions, names, constraints)
-    }
-}
-
-/// Finds states, or symbols, by name or index.
-pub(super) struct Directory<'a> {
-    noun: &'static str,
-    names: &'a [String],
-    indices: HashMap<&'a str, usize>,
-    count: usize,
-}
-
-impl<'a> Directory<'a> {
-    pub(super) fn new(noun: &'static str, names: &'a [String], count: usize) -> Result<Self> {
-        let mut indices = HashMap::new();
-        for (index, name) in names.iter().enumerate() {
-            if indices.insert(name.as_str(), index).is_some() {
-                return Err(error!(Model, "two {noun}s are called `{name}`; rename one"));
-            }
-        }
-        Ok(Self { noun, names, indices, count })
-    }
-
-    fn find(&self, key: &Key) -> Result<usize> {
-        let Self { noun, count, .. } = *self;
-        match key {
-            Key::Index(index) if *index < count => Ok(*index),
-            Key::Index(index) => Err(error!(
-                Model,
-                "there is no {noun} {index}; the model has {count}, counted from 0"
-            )),
-            Key::Name(name) => self.indices.get(name.as_str()).copied().ok_or_else(|| {
-                error!(Model, "there is no {noun} called `{name}`; add it, or correct the name")
-            }),
-        }
-    }
-
-    /// The entries in order of index.
-    fn sparse<T>(&self, entries: Vec<(Key, T)>, what: &str) -> Result<Vec<(usize, T)>> {
-        let entries = entries.into_iter().map(|(key, value)| Ok((self.find(&key)?, value)));
-        let mut entries = entries.collect::<Result<Vec<_>>>()?;
-        entries.sort_by_key(|entry| entry.0);
-        if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(error!(
-                Model,
-                "the {what} {} is given twice; keep one", self.names[pair[0].0]
-            ));
-        }
-        Ok(entries)
-    }
-
-    fn dense<T: Zero + Clone>(&self, entries: Vec<(Key, T)>, what: &str) -> Result<Vec<T>> {
-        let mut values = vec![T::zero(); self.count];
-        self.sparse(entries, what)?.into_iter().for_each(|(index, value)| values[index] = value);
-        Ok(values)
-    }
-}
-
-impl<K> Part<K> {
-    /// Replaces each key. The flag is set for a symbol, and clear for a state.
-    pub(crate) fn try_map<L, X>(
-        self,
-        each: impl Fn(K, bool) -> Result<L, X>,
-    ) -> Result<Part<L>, X> {
-        let state = |key| each(key, false);
-        Ok(match self {
-            Self::Start => Part::Start,
-            Self::StartAt(key) => Part::StartAt(state(key)?),
-            Self::Row(key) => Part::Row(state(key)?),
-            Self::Transition(from, to) => Part::Transition(state(from)?, state(to)?),
-            Self::End(key) => Part::End(state(key)?),
-            Self::Emission(key) => Part::Emission(state(key)?),
-            Self::Symbol(key, symbol) => Part::Symbol(state(key)?, each(symbol, true)?),
-            Self::Parameter(key, name) => Part::Parameter(state(key)?, name),
-        })
     }
 }

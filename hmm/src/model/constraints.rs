@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::Result;
-use crate::emission::{Emission, Parameter, Parameters};
-use crate::engine::Chain;
-use crate::error::error;
-use crate::number::{Ordered, Real};
-
 use super::Names;
+use crate::emission::leaves::selects;
+use crate::emission::{Emission, Parameters};
+use crate::error::error;
+use crate::number::Ordered;
+use crate::text::listed;
+use crate::{Error, Result};
 
 /// A part of a model that training can be told to leave alone. `K` picks states and symbols.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,7 +29,8 @@ pub enum Part<K = usize> {
     Emission(K),
     /// A state's probability of one symbol.
     Symbol(K, K),
-    /// The parameter of this name in a state's emission.
+    /// Every parameter of this name in a state's emission. In a tuple or a mixture,
+    /// `"parts[1].mean"` or `"components[0].mean"` names one alone, and `"parts[1]"` a whole part.
     Parameter(K, String),
 }
 
@@ -43,7 +44,7 @@ pub enum Tie {
     Rows,
     /// All of their emissions.
     Emissions,
-    /// The parameter of this name in their emissions.
+    /// The parameters of this name in their emissions, named as for [`Part::Parameter`].
     Parameter(String),
 }
 
@@ -58,64 +59,46 @@ impl Constraints {
         self.frozen.contains(part)
     }
 
-    pub(crate) fn freezes_parameter(&self, state: usize, parameter: &str) -> bool {
-        !self.frozen.is_empty()
-            && (self.freezes(&Part::Emission(state))
-                || self.freezes(&Part::Parameter(state, parameter.into())))
+    pub(crate) fn ties_rows(&self) -> bool {
+        self.tied.iter().any(|(tie, _)| *tie == Tie::Rows)
     }
 
-    pub(crate) fn frozen_symbols(&self, state: usize) -> Vec<usize> {
+    pub(crate) fn frozen_symbols(&self, state: usize) -> impl Iterator<Item = usize> {
         let range = self.frozen.range(Part::Symbol(state, 0)..=Part::Symbol(state, usize::MAX));
-        range
-            .filter_map(
-                |part| if let Part::Symbol(_, symbol) = part { Some(*symbol) } else { None },
-            )
-            .collect()
+        range.filter_map(|part| if let Part::Symbol(_, k) = part { Some(*k) } else { None })
     }
 
-    /// The states that share a state's row, in order.
-    pub(crate) fn sharing_row(&self, state: usize) -> Vec<usize> {
-        self.sharing(state, |tie| *tie == Tie::Rows)
-    }
-
-    /// The states that share one of a state's emission parameters, in order.
-    pub(crate) fn sharing_parameter(&self, state: usize, parameter: &str) -> Vec<usize> {
-        self.sharing(state, |tie| {
-            *tie == Tie::Emissions || matches!(tie, Tie::Parameter(name) if name == parameter)
-        })
-    }
-
-    /// Ties that overlap join into one.
-    fn sharing(&self, state: usize, applies: impl Fn(&Tie) -> bool) -> Vec<usize> {
-        let mut shared = BTreeSet::from([state]);
-        let mut groups: Vec<_> =
-            self.tied.iter().filter(|(tie, _)| applies(tie)).map(|(_, states)| states).collect();
-        while let Some(index) =
-            groups.iter().position(|states| states.iter().any(|state| shared.contains(state)))
-        {
-            shared.extend(groups.swap_remove(index));
+    /// For each state, the lowest that it is tied to. Ties that overlap join into one.
+    pub(crate) fn leaders(&self, states: usize, applies: impl Fn(&Tie) -> bool) -> Vec<usize> {
+        fn root(leaders: &mut [usize], mut state: usize) -> usize {
+            while leaders[state] != state {
+                leaders[state] = leaders[leaders[state]];
+                state = leaders[state];
+            }
+            state
         }
-        shared.into_iter().collect()
+        let mut leaders = Vec::from_iter(0..states);
+        let ties = self.tied.iter().filter(|(tie, _)| applies(tie));
+        for pair in ties.flat_map(|(_, states)| states.windows(2)) {
+            let (a, b) = (root(&mut leaders, pair[0]), root(&mut leaders, pair[1]));
+            leaders[a.max(b)] = a.min(b);
+        }
+        (0..states).for_each(|state| leaders[state] = leaders[leaders[state]]);
+        leaders
     }
 
-    /// Refuses a parameter that does not exist, and tied things that do not start equal.
-    pub(crate) fn check<E: Emission>(
+    /// Refuses a parameter that does not exist, and tied emissions that do not start equal.
+    pub(super) fn check_emissions<E: Emission>(
         &self,
-        chain: &Chain<E::Number>,
         emissions: &[E],
         names: &Names,
     ) -> Result<()> {
         let values = |state: usize, name: Option<&str>| {
-            let mut values = Vec::new();
-            collect_named(&emissions[state].parameters(), name, &mut values);
-            if values.is_empty()
-                && let Some(name) = name
-            {
-                let error =
-                    error!(Model, "the emission has no parameter `{name}`; name one that it has");
-                return Err(error.in_state(&names.states[state]));
+            let tree = emissions[state].parameters();
+            match name {
+                Some(name) => selected(tree, name).map_err(|e| e.in_state(&names.states[state])),
+                None => Ok(tree.into_numbers()),
             }
-            Ok(values)
         };
         for part in &self.frozen {
             if let Part::Parameter(state, name) = part {
@@ -123,25 +106,15 @@ impl Constraints {
             }
         }
         for (tie, states) in &self.tied {
-            let shared = |state: usize| match tie {
-                Tie::Rows => Ok(Vec::new()),
-                Tie::Emissions => values(state, None),
-                Tie::Parameter(name) => values(state, Some(name)),
+            let (name, first) = match (tie, states.first()) {
+                (Tie::Emissions, Some(&first)) => (None, first),
+                (Tie::Parameter(name), Some(&first)) => (Some(name.as_str()), first),
+                _ => continue,
             };
-            for &state in states {
-                let equal = match tie {
-                    Tie::Rows => rows_are_equal(chain, &self.sharing_row(state), state),
-                    _ => are_equal(&shared(states[0])?, &shared(state)?),
-                };
-                if !equal {
-                    let first =
-                        if *tie == Tie::Rows { self.sharing_row(state)[0] } else { states[0] };
-                    let first = &names.states[first];
-                    let error = error!(
-                        Model,
-                        "it is tied to state {first}, but what they share differs; start them equal"
-                    );
-                    return Err(error.in_state(&names.states[state]));
+            let shared = values(first, name)?;
+            for &state in &states[1..] {
+                if !are_equal(&shared, &values(state, name)?) {
+                    return Err(tied_but_unequal(first, state, names));
                 }
             }
         }
@@ -149,49 +122,45 @@ impl Constraints {
     }
 }
 
-/// A state's edges as `(slot, position among the chain's edges)`, in order of slot. Rows that are
-/// `tied` share the probability of each slot.
-pub(crate) fn slots<T>(chain: &Chain<T>, tied: &[usize], state: usize) -> Vec<(usize, usize)> {
-    let (edges, states) = (&chain.transitions, chain.start.len());
-    let targets = |state| edges.row(state).map(|(target, _)| target);
-    let same_targets = tied[1..].iter().all(|&other| targets(other).eq(targets(tied[0])));
-    let slot =
-        |target: usize| if same_targets { target } else { (target + states - state) % states };
-    let mut slots: Vec<_> = targets(state).map(slot).zip(edges.span(state)).collect();
-    slots.sort_unstable();
-    slots
+/// The numbers of every parameter that `name` selects, of which there must be one.
+fn selected<T: Clone>(mut tree: Parameters<T>, name: &str) -> Result<Vec<T>> {
+    let (chosen, others): (Vec<_>, Vec<_>) =
+        tree.leaves().into_iter().partition(|leaf| selects(name, &leaf.path));
+    if chosen.is_empty() {
+        let known = listed(others.iter().map(|leaf| format!("`{}`", leaf.path)));
+        return Err(error!(Model, "the emission has no parameter `{name}`; name one of {known}"));
+    }
+    let lists = chosen.into_iter().flat_map(|leaf| leaf.value.lists());
+    Ok(lists.flat_map(|list| list.to_vec()).collect())
 }
 
-fn rows_are_equal<T: Real>(chain: &Chain<T>, tied: &[usize], state: usize) -> bool {
-    let row = |state: usize| -> (Vec<usize>, Vec<T>) {
-        let edges = slots(chain, tied, state).into_iter();
-        let (slots, mut row): (_, Vec<T>) =
-            edges.map(|(slot, edge)| (slot, chain.transitions.values()[edge].clone())).unzip();
-        row.extend(chain.end.as_ref().map(|end| end[state].clone()));
-        (slots, row)
-    };
-    let (first, other) = (row(tied[0]), row(state));
-    first.0 == other.0 && are_equal(&first.1, &other.1)
-}
-
-fn are_equal<T: Ordered>(left: &[T], right: &[T]) -> bool {
+pub(super) fn are_equal<T: Ordered>(left: &[T], right: &[T]) -> bool {
     left.len() == right.len()
         && left.iter().zip(right).all(|(left, right)| left.compare(right).is_eq())
 }
 
-/// The numbers of every parameter called `name` at any depth, or of all of them.
-fn collect_named<T: Clone>(parameters: &Parameters<T>, name: Option<&str>, values: &mut Vec<T>) {
-    for (field, value) in &parameters.fields {
-        match value {
-            Parameter::Family(inner) => collect_named(inner, name, values),
-            Parameter::Families(inners) => {
-                inners.iter().for_each(|inner| collect_named(inner, name, values))
-            }
-            _ if name.is_none_or(|name| name == field) => drop(value.map(&mut |numbers, _| {
-                values.extend_from_slice(numbers);
-                vec![(); numbers.len()]
-            })),
-            _ => {}
-        }
+pub(super) fn tied_but_unequal(first: usize, state: usize, names: &Names) -> Error {
+    let first = &names.states[first];
+    error!(Model, "it is tied to state {first}, but what they share differs; start them equal")
+        .in_state(&names.states[state])
+}
+
+impl<K> Part<K> {
+    /// Replaces each key. The flag is set for a symbol, and clear for a state.
+    pub(crate) fn try_map<L, X>(
+        self,
+        each: impl Fn(K, bool) -> Result<L, X>,
+    ) -> Result<Part<L>, X> {
+        let state = |key| each(key, false);
+        Ok(match self {
+            Self::Start => Part::Start,
+            Self::StartAt(key) => Part::StartAt(state(key)?),
+            Self::Row(key) => Part::Row(state(key)?),
+            Self::Transition(from, to) => Part::Transition(state(from)?, state(to)?),
+            Self::End(key) => Part::End(state(key)?),
+            Self::Emission(key) => Part::Emission(state(key)?),
+            Self::Symbol(key, symbol) => Part::Symbol(state(key)?, each(symbol, true)?),
+            Self::Parameter(key, name) => Part::Parameter(state(key)?, name),
+        })
     }
 }

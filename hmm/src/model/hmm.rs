@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use num_traits::Zero;
 
-use super::Names;
-use super::constraints::Constraints;
+use super::{Constraints, Names, Structure};
+use crate::Result;
 use crate::emission::{Emission, Label};
 use crate::engine::vector::{Kernel, SymbolTable};
 use crate::engine::{Chain, Engine, InstructionSet, Number};
@@ -44,12 +44,18 @@ pub struct Hmm<E: Emission, S: States = Indexed> {
     states: PhantomData<S>,
 }
 
-/// All of a model that is not a number, and that training therefore keeps.
-#[derive(Clone, Debug)]
-pub(crate) struct Structure {
-    pub(crate) names: Names,
-    pub(crate) constraints: Constraints,
-    pub(crate) instructions: InstructionSet,
+impl<E: Emission> Hmm<E> {
+    /// Puts together parts that have one entry for each state, if they make a model.
+    pub(crate) fn checked(
+        chain: Chain<E::Number>,
+        emissions: Vec<E>,
+        names: Names,
+        constraints: Constraints,
+    ) -> Result<Self> {
+        let structure = Structure::new(&chain, names, constraints, InstructionSet::best());
+        structure.check(&chain, &emissions)?;
+        Ok(Self::assemble(chain, emissions, structure.into()))
+    }
 }
 
 impl<E: Emission, S: States> Hmm<E, S> {
@@ -70,11 +76,15 @@ impl<E: Emission, S: States> Hmm<E, S> {
         Self::assemble(chain, emissions, self.structure.clone())
     }
 
+    /// The same numbers with another structure, which is known to suit them.
+    pub(super) fn with_structure(&self, structure: Structure) -> Self {
+        Self::assemble(Chain::clone(&self.chain), self.emissions.to_vec(), structure.into())
+    }
+
     /// The same model, run on another of this machine's sets of vector instructions.
     #[must_use]
     pub fn on(&self, instructions: InstructionSet) -> Self {
-        let structure = Structure { instructions, ..Structure::clone(&self.structure) };
-        Self::assemble(Chain::clone(&self.chain), self.emissions.to_vec(), structure.into())
+        self.with_structure(Structure { instructions, ..Structure::clone(&self.structure) })
     }
 
     /// The number of states.

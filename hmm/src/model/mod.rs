@@ -1,20 +1,26 @@
 //! The model struct, and the ways to make one.
 
 mod builder;
-pub(crate) mod constraints;
+mod constraints;
 mod convert;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "only generated code names these")]
 pub mod declared;
+mod directory;
+mod from_rows;
 mod hmm;
-mod names;
+mod rows;
+mod shared;
 pub(crate) mod stationary;
-mod supplied;
+mod structure;
 
-pub use builder::{Builder, Key};
+pub use builder::Builder;
+pub(crate) use constraints::Constraints;
 pub use constraints::{Part, Tie};
 #[doc(inline)]
 pub use declared::{Alphabet, Declaration};
-pub(crate) use hmm::Structure;
+pub use directory::Key;
 pub use hmm::{Hmm, Indexed, States};
-pub(crate) use names::Names;
+pub(crate) use rows::SharedRow;
+pub(crate) use shared::SharedParameters;
+pub(crate) use structure::{Names, Structure};

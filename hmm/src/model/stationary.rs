@@ -10,6 +10,7 @@ use crate::engine::{Chain, Number};
 use crate::error::error;
 use crate::number::{Field, Semiring};
 use crate::recursion::Edges;
+use crate::text::listed;
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// The share of its time that the chain spends in each state in the long run: the δ for
@@ -33,9 +34,9 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
                 Model,
                 "the stationary distribution is not unique, as the chain never leaves any of the \
                  classes {}; add transitions that join them",
-                listed(&classes, |class| {
-                    format!("{{{}}}", listed(class, |&state| self.state_names()[state].clone()))
-                })
+                listed(classes.iter().map(|class| {
+                    format!("{{{}}}", listed(class.iter().map(|&i| self.state_names()[i].clone())))
+                }))
             )),
         }
     }
@@ -58,13 +59,6 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         let leaving = sum(moves.map(|(_, p)| p)).plus(&self.end(state)).plus(&self.leak(state));
         (!leaving.is_zero()).then(|| T::one().over(&leaving))
     }
-}
-
-/// The first few items, with commas.
-fn listed<X>(items: &[X], text: impl Fn(&X) -> String) -> String {
-    const MOST: usize = 12;
-    let rest = (items.len() > MOST).then(|| format!("and {} more", items.len() - MOST));
-    Vec::from_iter(items.iter().take(MOST).map(text).chain(rest)).join(", ")
 }
 
 /// A chain with its states taken out one by one (Grassmann, Taksar and Heyman, 1985). That takes

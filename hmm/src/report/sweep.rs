@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Cell, Table, display_as_table};
 use crate::ErrorKind;
 use crate::emission::Emission;
+use crate::text::counted;
 use crate::training::{Fit, Learned, Restarts, Stop, Sweep};
 
 impl<E: Emission> Sweep<E> {
@@ -59,7 +60,8 @@ display_as_table!([E: Emission] Sweep<E>);
 impl fmt::Display for Restarts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { started, reached_best, dropped, collapsed } = self;
-        write!(f, "{reached_best} of {started} restarts reached the best value")?;
+        let started = counted(*started, "restart");
+        write!(f, "{reached_best} of {started} reached the best value")?;
         write!(f, " ({dropped} dropped early, {collapsed} collapsed)")
     }
 }

@@ -8,9 +8,9 @@
 //! move by their logarithms.
 
 use super::blocks::Block;
+use super::kept::KeptParts;
 use super::run::{Run, Scored};
-use crate::emission::probabilities::reestimate;
-use crate::emission::{Emission, Sequence, Step};
+use crate::emission::Emission;
 use crate::model::{Hmm, States};
 use crate::number::Real;
 
@@ -39,13 +39,13 @@ impl<T: Real> Squarem<T> {
     /// Notes a model. At each third it leaps, updates once, and gives the result if it is better.
     pub(super) fn leap<E: Emission<Number = T>, S: States>(
         &mut self,
-        run: &Run<'_, impl Sequence<Step: Step<E::Observation, S::State>>>,
+        run: &mut Run<'_, E, S>,
         now: &Scored<E, S>,
     ) -> Option<Scored<E, S>>
     where
         T: crate::Number,
     {
-        let totals = &now.counts.totals;
+        let totals = &now.totals;
         let counts = totals.transitions.iter().chain(&totals.start);
         let position = counts.map(|count| T::narrow(count).to_f64().sqrt()).collect();
         self.course.push(Waypoint { blocks: now.model.blocks(), position });
@@ -56,8 +56,8 @@ impl<T: Real> Squarem<T> {
         let length = step_length(&course).min(self.longest);
         let proposal = valid_proposal(&now.model, &course, length)?;
         let landing = run.settings.tied(&proposal).and_then(|model| run.scored(model));
-        let leap = landing.and_then(|landing| run.updated(&landing)).ok();
-        let leap = leap.filter(|leap| leap.height() >= now.height());
+        let leap = landing.and_then(|x| run.updated(x, 1, &mut KeptParts::default())).ok();
+        let leap = leap.filter(|leap| leap.row.height() >= now.row.height());
         self.longest = match leap {
             Some(_) => self.longest.max(length * GROWTH),
             None => (length / GROWTH).max(2.0),
@@ -98,14 +98,13 @@ fn extrapolated<T: Real>(course: [&Block<T>; 3], length: f64) -> Block<T> {
     };
     let mut block = course[2].clone();
     let entries = (0..block.values.len()).map(|k| course.map(|block| block.values[k].to_f64()));
-    if block.kind.sums_to_one() {
+    if block.sums_to_one() {
         let weight = |p: [f64; 3]| match p.contains(&0.0) {
             true => p[2],
             false => p[2] * shift(p.map(f64::ln)).clamp(-LOG_REACH, LOG_REACH).exp(),
         };
         let weights: Vec<_> = entries.map(|p| T::from_f64(weight(p)).widen()).collect();
-        let row = reestimate(&block.values, &weights, |entry| block.frozen[entry]);
-        block.values = row.unwrap_or(block.values);
+        block.values = block.clone().likeliest(&weights);
     } else {
         block.values = entries.map(|x| T::from_f64(x[2] + shift(x))).collect();
     }

@@ -2,16 +2,18 @@
 
 use std::ops::ControlFlow;
 
-use super::blocks::visit;
+use super::data::{Extent, Sequences, check_observed};
 use super::progress::Bar;
 use super::run::Run;
 use super::{Counts, Fit, Prior, Progress};
 use crate::Result;
-use crate::emission::{Emission, Sequence, Step};
-use crate::engine::Number;
+use crate::emission::leaves::{Leaf, selects};
+use crate::emission::{Emission, Parameter, Sequence, Step};
+use crate::engine::{Number, Totals};
 use crate::error::error;
 use crate::model::{Hmm, States};
-use crate::number::Precision;
+use crate::number::{Precision, Real};
+use crate::text::listed;
 
 /// Baum-Welch training, from a model that you give. A [`Learner`](crate::Learner) needs none.
 #[derive(Clone, Debug)]
@@ -111,7 +113,8 @@ impl BaumWelch {
         self
     }
 
-    /// Keeps the emission parameter of this name, such as `"variance"`, at or above `least`.
+    /// Keeps the emission parameters of this name, such as `"variance"` or `"parts[1].variance"`,
+    /// at or above `least`. Of floors that name one parameter, the last holds.
     pub fn floor(mut self, parameter: impl Into<String>, least: f64) -> Self {
         self.floors.push((parameter.into(), least));
         self
@@ -156,7 +159,10 @@ impl BaumWelch {
         mut watch: impl FnMut(&Progress<'_, E, S>) -> ControlFlow<()>,
     ) -> Result<Fit<E, S>> {
         self.check(model)?;
-        Run { settings: self, sequences }.fit(model, &mut watch)
+        let extent = Extent::of(sequences)?;
+        let mut data =
+            Sequences { sequences, is_labelled: extent.is_labelled, viterbi: self.viterbi };
+        Run { settings: self, data: &mut data, extent }.fit(model, &mut watch)
     }
 
     /// One update of `model` from counts made with it, under this prior, floors, tie and rounding.
@@ -171,8 +177,29 @@ impl BaumWelch {
     ) -> Result<Hmm<E, S>> {
         self.check(model)?;
         counts.check_shape(&model.shape())?;
-        counts.check_observed()?;
+        check_observed(counts.observations)?;
         self.maximised(model, &*self.prior.added_to(model, &counts.totals)?)
+    }
+
+    /// The maximisation step, from totals that hold the prior's pseudocounts.
+    pub(super) fn maximised<E: Emission, S: States>(
+        &self,
+        model: &Hmm<E, S>,
+        totals: &Totals<E::Number>,
+    ) -> Result<Hmm<E, S>> {
+        let mut updated = model.reestimated(totals, &self.floors)?;
+        if self.stationary {
+            updated = updated.with_likeliest_stationary_chain(model, totals)?;
+        }
+        match self.denominator {
+            Some(denominator) => self.tied(&updated.rounded(denominator)?),
+            None => Ok(updated),
+        }
+    }
+
+    /// The model, with its stationary distribution as its start if that was asked for.
+    pub(super) fn tied<E: Emission, S: States>(&self, model: &Hmm<E, S>) -> Result<Hmm<E, S>> {
+        if self.stationary { model.with_stationary_start() } else { Ok(model.clone()) }
     }
 
     pub(super) fn check<E: Emission, S: States>(&self, model: &Hmm<E, S>) -> Result<()> {
@@ -183,7 +210,7 @@ impl BaumWelch {
                 "the tolerance is {tolerance}; give a finite one of at least 0"
             ));
         }
-        if self.accelerate && <E::Number as crate::number::Real>::PRECISION != Precision::Rounded {
+        if self.accelerate && E::Number::PRECISION != Precision::Rounded {
             return Err(error!(
                 Setting,
                 "acceleration works in `f64` alone; leave it out, or convert the model"
@@ -202,13 +229,14 @@ fn check_floor<E: Emission, S: States>(model: &Hmm<E, S>, name: &str, least: f64
     if !least.is_finite() {
         return Err(error!(Setting, "the floor of `{name}` is {least}; give a finite one"));
     }
-    let mut names = std::collections::BTreeSet::new();
-    for emission in model.emissions() {
-        visit(&mut emission.parameters(), &mut |leaf, _| names.extend([leaf.name.to_owned()]));
+    let mut paths = std::collections::BTreeSet::new();
+    for mut tree in model.emissions().iter().map(E::parameters) {
+        let trained = |leaf: &Leaf<'_, _>| !matches!(leaf.value, Parameter::Whole(_));
+        paths.extend(tree.leaves().into_iter().filter(trained).map(|leaf| leaf.path.into_owned()));
     }
-    if names.contains(name) {
+    if paths.iter().any(|path| selects(name, path)) {
         return Ok(());
     }
-    let names = Vec::from_iter(names).join("`, `");
-    Err(error!(Setting, "the emissions have no parameter `{name}` to floor; they have `{names}`"))
+    let known = listed(paths.iter().map(|path| format!("`{path}`")));
+    Err(error!(Setting, "the emissions have no parameter `{name}` to floor; they have {known}"))
 }

@@ -1,16 +1,16 @@
-//! The expectation step.
+//! Expected counts as a value, for data that come in parts.
 
 use num_traits::Zero;
 
-use super::labelled;
+use super::data::{Data, Extent, Sequences, renumbered};
 use crate::Result;
 use crate::emission::{Emission, Label, Parameter, Parameters, Sequence, Step, Tally};
-use crate::engine::{Engine, Number, Source, Totals};
+use crate::engine::{Number, Totals};
 use crate::error::error;
-use crate::inference::SLAB;
 use crate::model::{Hmm, States};
 use crate::number::Real;
 use crate::recursion::Edges;
+use crate::text::counted;
 
 /// The steps that [`Hmm::accumulate_counts`] gathers before it counts them.
 const BATCH_STEPS: usize = 1 << 18;
@@ -83,48 +83,15 @@ impl<T: Real> Counts<T> {
     pub(super) fn check_shape(&self, wanted: &Shape) -> Result<()> {
         let (own, others) = (&self.shape.families, &wanted.families);
         let difference = match own.iter().zip(others).find(|(own, other)| own != other) {
-            _ if own.len() != others.len() => format!("{} states, not {}", own.len(), others.len()),
+            _ if own.len() != others.len() => {
+                format!("{}, not {}", counted(own.len(), "state"), others.len())
+            }
             Some((own, other)) => format!("{own}, not {other}"),
             None if self.shape.edges != wanted.edges => "other transitions".into(),
             None => return Ok(()),
         };
         Err(error!(Size, "the counts are of a model with {difference}; count with the same model"))
     }
-
-    pub(super) fn check_observed(&self) -> Result<()> {
-        if self.observations > 0.0 {
-            return Ok(());
-        }
-        Err(no_observation())
-    }
-}
-
-fn renumbered(error: crate::Error, number: impl Fn(usize) -> usize) -> crate::Error {
-    match error.sequence() {
-        Some(index) => error.in_sequence(number(index)),
-        None => error,
-    }
-}
-
-pub(super) fn no_observation() -> crate::Error {
-    error!(TooLittleData, "there is no observation to train on; give at least one")
-}
-
-/// The weighted number of observations that are not missing.
-pub(super) fn weigh<O: ?Sized, S>(sequences: &[impl Sequence<Step: Step<O, S>>]) -> Result<f64> {
-    let mut observations = 0.0;
-    for (index, sequence) in sequences.iter().enumerate() {
-        let (weight, steps) = (sequence.weight(), sequence.steps().iter());
-        observations += weight * steps.filter(|step| step.observation().is_some()).count() as f64;
-        if !(observations.is_finite() && weight >= 0.0) {
-            let error = error!(
-                Setting,
-                "the weight is {weight:?}; give weights of at least 0 whose total is finite"
-            );
-            return Err(error.in_sequence(index));
-        }
-    }
-    Ok(observations)
 }
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
@@ -138,11 +105,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         &self,
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
     ) -> Result<Counts<T>> {
-        let label = |index: usize, t: usize| sequences[index].steps()[t].state();
-        self.counts_from(sequences, || match labelled::is_complete(sequences) {
-            true => self.path_totals(sequences, |index, t| label(index, t).map_or(0, Label::index)),
-            false => self.hidden_totals(sequences),
-        })
+        self.counts(sequences, false)
     }
 
     /// The [`expected_counts`](Self::expected_counts) of sequences that need not all fit in
@@ -173,42 +136,15 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         }
     }
 
-    /// The totals of the recursions. A sequence of no weight is checked, but may be impossible:
-    /// training is free to make it so.
-    fn hidden_totals(
+    /// The expected counts or, for `viterbi`, those of the likeliest paths.
+    pub(super) fn counts(
         &self,
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-    ) -> Result<Totals<T>> {
-        let (first, rest) = sequences.split_at(sequences.len().min(SLAB));
-        let mut totals = self.slab_totals(first)?;
-        for (slab, offset) in rest.chunks(SLAB).zip((SLAB..).step_by(SLAB)) {
-            totals
-                .merge(&self.slab_totals(slab).map_err(|e| renumbered(e, |index| offset + index))?);
-        }
-        Ok(totals)
-    }
-
-    fn slab_totals(
-        &self,
-        sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-    ) -> Result<Totals<T>> {
-        let (counted, idle): (Vec<_>, Vec<_>) =
-            (0..sequences.len()).partition(|&index| sequences[index].weight() > 0.0);
-        if idle.is_empty() {
-            return self.engine.totals(&self.batch(sequences));
-        }
-        idle.into_iter().try_for_each(|index| self.batch(sequences).check(index))?;
-        let chosen: Vec<_> = counted.iter().map(|&index| &sequences[index]).collect();
-        self.engine.totals(&self.batch(&chosen)).map_err(|e| renumbered(e, |index| counted[index]))
-    }
-
-    pub(super) fn counts_from(
-        &self,
-        sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-        totals: impl FnOnce() -> Result<Totals<T>>,
+        viterbi: bool,
     ) -> Result<Counts<T>> {
-        let observations = weigh(sequences)?;
-        Ok(Counts { shape: self.shape(), totals: totals()?, observations })
+        let Extent { observations, is_labelled, .. } = Extent::of(sequences)?;
+        let totals = Sequences { sequences, is_labelled, viterbi }.totals(self)?;
+        Ok(Counts { shape: self.shape(), totals, observations })
     }
 
     pub(super) fn shape(&self) -> Shape {

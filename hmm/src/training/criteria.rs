@@ -6,12 +6,31 @@ use crate::emission::Emission;
 use crate::model::{Hmm, States};
 use crate::number::Real;
 
+/// What training was free to choose. It is counted only when asked for, which takes a pass over
+/// every parameter.
+#[derive(Clone, Debug)]
+pub(super) struct Freedom<E: Emission, S: States> {
+    model: Hmm<E, S>,
+    stationary: bool,
+    /// What a rule for varying transitions adds to the count of its base model.
+    pub(super) of_rule: isize,
+}
+
+impl<E: Emission, S: States> Freedom<E, S> {
+    pub(super) fn new(model: &Hmm<E, S>, stationary: bool) -> Self {
+        Self { model: model.clone(), stationary, of_rule: 0 }
+    }
+}
+
 impl<E: Emission, S: States, Model> Fit<E, S, Model> {
     /// The number of parameters that training was free to choose. Zeros of the model that it
     /// began from, frozen entries, the last entry of each row and a stationary start do not
     /// count, and tied entries count once.
     pub fn free_parameters(&self) -> usize {
-        self.free_parameters
+        let Freedom { model, stationary, of_rule } = &self.freedom;
+        // The start is the first block.
+        let counts = model.blocks().into_iter().skip((*stationary).into()).map(|x| x.count_free());
+        counts.sum::<usize>().saturating_add_signed(*of_rule)
     }
 
     /// Akaike's criterion, 2k − 2 ln L. Lower is better.
@@ -26,17 +45,7 @@ impl<E: Emission, S: States, Model> Fit<E, S, Model> {
     }
 
     fn criterion(&self, price: f64) -> f64 {
-        price * self.free_parameters as f64 - 2.0 * self.log_likelihood().to_f64()
-    }
-}
-
-impl<E: Emission, S: States> Hmm<E, S> {
-    pub(super) fn count_free(&self, stationary: bool) -> usize {
-        self.blocks().iter().skip(stationary.into()).map(Block::count_free).sum()
-    }
-
-    pub(super) fn count_free_in_emission(&self, state: usize) -> usize {
-        self.emission_blocks(state).iter().map(Block::count_free).sum()
+        price * self.free_parameters() as f64 - 2.0 * self.log_likelihood().to_f64()
     }
 }
 
@@ -47,7 +56,7 @@ impl<T: Real> Block<T> {
             _ if self.is_copy => 0,
             Kind::Numbers => unfrozen(&self.frozen),
             Kind::MatrixRow(row) => unfrozen(&self.frozen[..=row]),
-            Kind::Start | Kind::Probabilities => self.free().count().saturating_sub(1),
+            Kind::Probabilities => self.free().count().saturating_sub(1),
             // An update drops the leak, which stands last.
             Kind::Row => {
                 self.free().filter(|k| k + 1 < self.values.len()).count().saturating_sub(1)

@@ -1,6 +1,7 @@
 //! What training returns.
 
 use super::Kept;
+use super::criteria::Freedom;
 use crate::emission::Emission;
 use crate::model::{Hmm, Indexed, States};
 use crate::number::Real;
@@ -19,7 +20,7 @@ pub struct Fit<E: Emission, S: States = Indexed, Model = Hmm<E, S>> {
     pub kept: Vec<Kept<S::State>>,
     /// Two states that began with the same emission, and that training did not tell apart.
     pub alike: Option<(S::State, S::State)>,
-    pub(super) free_parameters: usize,
+    pub(super) freedom: Freedom<E, S>,
     pub(super) observations: f64,
 }
 
@@ -31,6 +32,12 @@ impl<E: Emission, S: States, Model> Fit<E, S, Model> {
 
     pub(super) fn height(&self) -> f64 {
         self.history.rows[self.history.rows.len() - 1].height()
+    }
+
+    /// The same fit, with what `wrap` makes of its model.
+    pub(super) fn map<Other>(self, wrap: impl FnOnce(Model) -> Other) -> Fit<E, S, Other> {
+        let Self { model, history, stop, kept, alike, freedom, observations } = self;
+        Fit { model: wrap(model), history, stop, kept, alike, freedom, observations }
     }
 }
 

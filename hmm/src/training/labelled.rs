@@ -4,7 +4,6 @@ use std::borrow::Borrow;
 
 use num_traits::Zero;
 
-use super::Counts;
 use crate::emission::{Density, Emission, Label, Sequence, Step, Tally};
 use crate::engine::{Number, Source, Totals};
 use crate::error::error;
@@ -14,11 +13,6 @@ use crate::{Error, Result};
 
 /// Scores are summed in runs of this many steps, so that rounding errors stay small.
 const RUN: usize = 4096;
-
-/// Whether every step is labelled.
-pub(super) fn is_complete<O: ?Sized, S>(sequences: &[impl Sequence<Step: Step<O, S>>]) -> bool {
-    sequences.iter().flat_map(Sequence::steps).all(|step| step.state().is_some())
-}
 
 /// The log-density of an observation, unless the family cannot emit it.
 pub(super) fn log_density<T: Number, E: Emission<Number = T>>(
@@ -48,31 +42,34 @@ pub(super) fn count_if_possible<T: Number, E: Emission<Number = T>>(
 }
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
-    /// The counts of each sequence's likeliest path, with the log-probability of those paths in
-    /// place of the log-likelihood.
-    ///
-    /// # Errors
-    /// As for [`expected_counts`](Self::expected_counts).
-    pub fn viterbi_counts(
+    /// The totals of sequences whose every step has a label.
+    pub(super) fn labelled_totals(
         &self,
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-    ) -> Result<Counts<T>> {
-        self.counts_from(sequences, || {
-            let paths = self.viterbi_each(sequences).into_iter().zip(sequences);
-            let counted = paths.map(|(path, sequence)| match sequence.weight() > 0.0 {
-                true => path.map(|path| path.states),
-                false => Ok(Vec::new()),
-            });
-            let paths = counted.collect::<Result<Vec<_>>>()?;
-            self.path_totals(sequences, |sequence, t| paths[sequence][t].index())
-        })
+    ) -> Result<Totals<T>> {
+        let label = |sequence: usize, t: usize| sequences[sequence].steps()[t].state();
+        self.path_totals(sequences, &|sequence, t| label(sequence, t).map_or(0, Label::index))
+    }
+
+    /// The totals of each sequence's likeliest path, with the log-probability of those paths.
+    pub(super) fn best_path_totals(
+        &self,
+        sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
+    ) -> Result<Totals<T>> {
+        let paths = self.viterbi_each(sequences).into_iter().zip(sequences);
+        let counted = paths.map(|(path, sequence)| match sequence.weight() > 0.0 {
+            true => path.map(|path| path.states),
+            false => Ok(Vec::new()),
+        });
+        let paths = counted.collect::<Result<Vec<_>>>()?;
+        self.path_totals(sequences, &|sequence, t| paths[sequence][t].index())
     }
 
     /// The totals of sequences that pass through `state_at(sequence, step)`.
-    pub(super) fn path_totals(
+    fn path_totals(
         &self,
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-        state_at: impl Fn(usize, usize) -> usize,
+        state_at: &dyn Fn(usize, usize) -> usize,
     ) -> Result<Totals<T>> {
         let (batch, mut totals) = (self.batch(sequences), Totals::new(&self.chain));
         for (index, sequence) in sequences.iter().enumerate() {

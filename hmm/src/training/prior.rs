@@ -229,7 +229,7 @@ impl Imagined {
             ));
         }
         model.check_observation(self.value::<E>()?).map_err(|error: Error| {
-            let cause = error.message().split(';').next().unwrap_or_default();
+            let cause = error.without_remedy();
             error!(Setting, "in the prior {cause}; give valid observations and positive variances")
         })
     }

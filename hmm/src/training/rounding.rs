@@ -21,7 +21,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         let round = |for_numbers: &BigInt| {
             let mut blocks = self.blocks();
             for block in &mut blocks {
-                match block.kind.sums_to_one() {
+                match block.sums_to_one() {
                     true => round_row(block, denominator)?,
                     false => round_numbers(block, for_numbers),
                 }
@@ -41,15 +41,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
 
     /// Refuses a denominator that cannot give each entry of some row a share.
     pub(super) fn check_denominator(&self, denominator: u64) -> Result<()> {
-        let rows = self.blocks().into_iter().filter(|block| block.kind.sums_to_one());
+        let rows = self.blocks().into_iter().filter(|block| block.sums_to_one());
         check_shares(rows.map(|row| row.free().count()).fold(2, usize::max), denominator)
-    }
-}
-
-impl<T: Real> Block<T> {
-    /// The entries that are neither frozen nor zero.
-    pub(super) fn free(&self) -> impl Iterator<Item = usize> {
-        (0..self.values.len()).filter(|&entry| !self.frozen[entry] && !self.values[entry].is_zero())
     }
 }
 

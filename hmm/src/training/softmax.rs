@@ -5,12 +5,11 @@
 //! Q = Σₜ Σⱼ ξₜ(i, j) · ln shareᵢⱼ(xₜ)
 //! ```
 
-use super::varying::{Refit, free_rows};
+use super::varying::free_rows;
 use crate::Result;
 use crate::emission::Emission;
-use crate::engine::Number;
-use crate::inference::{Coefficients, Softmax, Varying};
-use crate::model::States;
+use crate::inference::{Coefficients, Softmax};
+use crate::model::{Hmm, States};
 use crate::number::maximise::{maximise, refuse_intervals};
 
 /// The climb ends where the gradient is below this, or below this share of what it was. What is
@@ -18,40 +17,40 @@ use crate::number::maximise::{maximise, refuse_intervals};
 const FLAT: f64 = 1e-8;
 const FLAT_SHARE: f64 = 1e-4;
 
-impl<T: Number, I: AsRef<[f64]>> Refit<T, I> for Softmax {
-    const IS_FITTED: bool = true;
-
-    fn refit<E: Emission<Number = T>, S: States>(
-        model: &Varying<E, S, Self>,
-        inputs: &[&I],
+impl Softmax {
+    /// Takes coefficients that are no worse, given each move's covariates and its ξ for every edge.
+    pub(super) fn refit<E: Emission, S: States>(
+        &mut self,
+        base: &Hmm<E, S>,
+        inputs: &[&[f64]],
         moves: &[f64],
-    ) -> Result<Self> {
-        let inputs: Vec<&[f64]> = inputs.iter().map(|input| input.as_ref()).collect();
-        let (mut rule, chain) = (model.rule.clone(), &model.base.chain);
-        for state in free_rows(&model.base) {
+    ) -> Result<()> {
+        for row in free_rows(base) {
             // Each choice is an edge and those tied to it. The first is the one that stays fixed.
-            let mut choices = model.tied_edges(state);
-            choices.retain(|edges| !rule.edges[edges[0]].is_closed());
-            choices.sort_by_key(|edges| Some(edges[0]) != chain.transitions.position(state, state));
+            let stay = base.chain.transitions.position(row.states[0], row.states[0]);
+            let mut choices = row.tied_edges(&base.chain);
+            choices.retain(|edges| !self.edges[edges[0]].is_closed());
+            choices.sort_by_key(|edges| Some(edges[0]) != stay);
             if choices.len() < 2 {
                 continue;
             }
-            refuse_intervals::<T>("a softmax's row")?;
-            let steps = moves.chunks_exact(rule.edges.len());
+            refuse_intervals::<E::Number>("a softmax's row")?;
+            let steps = moves.chunks_exact(self.edges.len());
             let counts = steps.flat_map(|xi| {
                 choices.iter().map(|edges| edges.iter().map(|&edge| xi[edge]).sum())
             });
-            let old: Vec<_> = choices.iter().map(|edges| rule.edges[edges[0]].clone()).collect();
-            if let Some(new) = improved(&old, &inputs, counts.collect()) {
+            let old: Vec<_> = choices.iter().map(|edges| self.edges[edges[0]].clone()).collect();
+            if let Some(new) = improved(&old, inputs, counts.collect()) {
                 for (edges, new) in choices.iter().zip(new) {
-                    edges.iter().for_each(|&edge| rule.edges[edge] = new.clone());
+                    edges.iter().for_each(|&edge| self.edges[edge] = new.clone());
                 }
             }
         }
-        Ok(rule)
+        Ok(())
     }
 
-    fn count_free(&self, edges: std::ops::Range<usize>) -> usize {
+    /// The number of free coefficients in the row that has these edges.
+    pub(super) fn count_free(&self, edges: std::ops::Range<usize>) -> usize {
         let open = self.edges[edges].iter().filter(|edge| !edge.is_closed()).count();
         open.saturating_sub(1) * (1 + self.covariates)
     }

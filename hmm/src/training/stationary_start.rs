@@ -7,17 +7,14 @@
 //!
 //! It has no closed form, so each row is a softmax of variables that the maximiser moves.
 
-use std::collections::BTreeMap;
-
 use num_traits::Zero;
 
-use super::blocks::Block;
 use crate::emission::Emission;
-use crate::emission::probabilities::reestimate;
+use crate::emission::probabilities::sum;
 use crate::engine::{Number, Totals};
 use crate::error::error;
 use crate::model::stationary::Reduction;
-use crate::model::{Hmm, States};
+use crate::model::{Hmm, SharedRow, States};
 use crate::number::maximise::{maximise, refuse_intervals};
 use crate::number::{Field, Real, Semiring};
 use crate::recursion::Edges;
@@ -28,12 +25,11 @@ struct Problem {
     edges: Edges<f64>,
     first: Vec<f64>,
     counts: Vec<f64>,
-    rows: Vec<SharedRow>,
+    rows: Vec<FreeRow>,
 }
 
-/// The free entries of a row and of the rows tied to it.
-struct SharedRow {
-    states: Vec<usize>,
+/// The free entries of a shared row.
+struct FreeRow {
     /// What the frozen entries leave.
     mass: f64,
     entries: Vec<Entry>,
@@ -67,22 +63,21 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         old: &Self,
         totals: &Totals<T>,
     ) -> Result<Self> {
-        let mut blocks = self.blocks();
         let problem = Problem::new(old, totals);
         let objective = |variables: &[f64]| problem.evaluate(variables);
         let [plain, kept] = [self, old].map(|model| problem.variables(&model.chain.transitions));
         let from = if objective(&plain).0 >= objective(&kept).0 { plain } else { kept };
         let probabilities = problem.probabilities(&maximise(&objective, from));
-        for row in &problem.rows {
-            let Block { values, frozen, .. } = old.row_block(row.states[0]);
-            let mut weights = vec![T::Wide::zero(); values.len()];
-            for entry in &row.entries {
+        let rows = old.structure.rows.iter().zip(&problem.rows).map(|(row, free)| {
+            let block = old.row_block(row);
+            let mut weights = vec![T::Wide::zero(); block.values.len()];
+            for entry in &free.entries {
                 weights[entry.slot] = T::from_f64(probabilities[entry.edges[0]]).widen();
             }
-            let values = reestimate(&values, &weights, |slot| frozen[slot]).unwrap_or(values);
-            row.states.iter().for_each(|state| blocks[1 + state].values.clone_from(&values));
-        }
-        self.with_blocks(blocks)?.with_stationary_start()
+            (row, block.likeliest(&weights))
+        });
+        let chain = self.chain.with_rows(self.chain.start.clone(), rows);
+        self.with_parameters(chain, self.emissions.to_vec()).with_stationary_start()
     }
 }
 
@@ -91,30 +86,22 @@ impl Problem {
         model: &Hmm<E, S>,
         totals: &Totals<T>,
     ) -> Self {
-        let sequences = crate::emission::probabilities::sum(&totals.start);
+        let sequences = sum(&totals.start);
         let floats = |counts: &[T::Wide]| -> Vec<f64> {
             counts.iter().map(|count| T::narrow(&count.over(&sequences)).to_f64()).collect()
         };
         let (edges, counts) = (model.chain.transitions.map(T::to_f64), floats(&totals.transitions));
-        let mut groups = BTreeMap::new();
-        for state in 0..model.state_count() {
-            let tied = model.structure.constraints.sharing_row(state);
-            groups.entry(tied[0]).or_insert(tied);
-        }
-        let shared = |states: Vec<usize>| {
-            let block = model.row_block(states[0]);
-            let places: Vec<_> = states.iter().map(|&state| model.places(&states, state)).collect();
+        let free = |row: &SharedRow| {
+            let (block, mut slots) = (model.row_block(row), row.tied_edges(&model.chain));
             let entry = |slot: usize| {
-                let rows = states.iter().zip(&places);
-                let edges: Vec<_> = rows.map(|(&i, at)| edges.span(i).start + at[slot]).collect();
+                let edges = std::mem::take(&mut slots[slot]);
                 let scale = edges.iter().fold(1.0, |total, &edge| total + counts[edge]).sqrt();
                 Entry { slot, edges, scale }
             };
-            let entries = block.free().map(entry).collect();
             let mass = block.free().map(|slot| block.values[slot].to_f64()).sum();
-            SharedRow { states, mass, entries }
+            FreeRow { mass, entries: block.free().map(entry).collect() }
         };
-        let rows = groups.into_values().map(shared).collect();
+        let rows = model.structure.rows.iter().map(free).collect();
         Self { first: floats(&totals.start), rows, edges, counts }
     }
 

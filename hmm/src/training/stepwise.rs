@@ -1,6 +1,7 @@
 //! Stepwise EM (Cappé and Moulines, 2009; Liang and Klein, 2009): an update after each batch.
 
 use super::blocks::Block;
+use super::data::check_observed;
 use super::{BaumWelch, Counts};
 use crate::Result;
 use crate::emission::{Emission, Sequence, Step};
@@ -71,10 +72,7 @@ impl<E: Emission<Number = f64>, S: States> Stepwise<E, S> {
         &mut self,
         batch: &[impl Sequence<Step: Step<E::Observation, S::State>>],
     ) -> Result<f64> {
-        let counts = match self.training.viterbi {
-            true => self.model.viterbi_counts(batch)?,
-            false => self.model.expected_counts(batch)?,
-        };
+        let counts = self.model.counts(batch, self.training.viterbi)?;
         self.absorb(&counts)?;
         Ok(counts.log_likelihood())
     }
@@ -87,7 +85,7 @@ impl<E: Emission<Number = f64>, S: States> Stepwise<E, S> {
         if !(0.0..=1.0).contains(&self.decay) {
             return Err(error!(Setting, "the decay is {}; give one from 0 to 1", self.decay));
         }
-        counts.check_observed()?;
+        check_observed(counts.observations)?;
         let share = (self.batches as f64 + 2.0).powf(-self.decay);
         let mut average = scaled(counts, share);
         if let Some(earlier) = &self.average {

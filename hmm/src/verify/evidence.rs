@@ -2,10 +2,11 @@
 
 use num_traits::{One, Zero};
 
+use super::equations::marginals;
 use super::factors::Factors;
-use super::identity::marginals;
-use super::{AlphaBeta, BackwardLikelihood, Identity, Paths, Report, Sides, Tables, sum};
+use super::{AlphaBeta, BackwardLikelihood, Identity, Paths, Report, Sides, Tables};
 use crate::Result;
+use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Label, Step};
 use crate::model::{Hmm, States};
 use crate::number::{Exact, Field, Real, Semiring};
@@ -116,7 +117,7 @@ impl Evidence {
 
     fn check_posteriors(&self, report: &mut Report) {
         let Self { tables, gamma, xi, likelihood, .. } = self;
-        let total = |t: usize| Sides::new(sum(gamma[t].iter().cloned()), Exact::one()).at(t);
+        let total = |t: usize| Sides::new(sum(&gamma[t]), Exact::one()).at(t);
         report.equal("Σ γ(t) = 1", (0..gamma.len()).map(total));
         let cells = (0..gamma.len()).flat_map(|t| (0..tables.states()).map(move |i| (t, i)));
         let share = |(t, i): (usize, usize)| {

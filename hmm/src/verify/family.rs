@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use rand::{RngExt, SeedableRng};
 
 use super::Generator;
-use super::merging::{Point, are_close, counts_merge, numbers, tally, updated};
+use super::merging::{Point, are_close, counts_merge, tally, updated};
 use crate::emission::{Emission, Step, Weighted, normalise};
 use crate::error::error;
 use crate::{BaumWelch, Hmm, Result};
@@ -133,7 +133,8 @@ where
 /// The valid families in which one number has moved a little. Equal numbers move together, which
 /// keeps a matrix symmetric.
 fn neighbours<E: Emission<Number = f64>>(family: &E) -> impl Iterator<Item = E> {
-    let moves = numbers(family).into_iter().flat_map(|number| [(number, -1e-4), (number, 1e-4)]);
+    let numbers = family.parameters().into_numbers();
+    let moves = numbers.into_iter().flat_map(|number| [(number, -1e-4), (number, 1e-4)]);
     moves.filter_map(|(number, step)| {
         let nudge = |&x: &f64| if x == number { x + step * x.abs().max(0.01) } else { x };
         let parameters = family.parameters().map(&mut |values, is_row| {

@@ -2,8 +2,10 @@
 
 use num_traits::{One, Zero};
 
-use super::{Evidence, Report, Sides, sum};
+use super::{Evidence, Report, Sides};
+use crate::emission::probabilities::sum;
 use crate::emission::{Convert, Emission, Sequence, Step};
+use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Exact, Ordered, Semiring, Variable};
 use crate::{BaumWelch, ErrorKind, Result};
@@ -17,18 +19,15 @@ const LARGEST_COMPARED: u64 = 1 << 18;
 /// Each sequence counts once, whatever its weight.
 ///
 /// # Errors
-/// There is no sequence, an observation is invalid, or a sequence
-/// passes [`CHECK_WORK`](crate::limits::CHECK_WORK). An
-/// identity that fails is no error: see [`Report::holds`].
+/// There is no sequence, an observation is invalid, or a sequence passes
+/// [`CHECK_WORK`](crate::limits::CHECK_WORK). An identity that fails is no error: see
+/// [`Report::holds`].
 pub fn identities<E: Convert<Exact>, S: States>(
     model: &Hmm<E, S>,
     sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
 ) -> Result<Report> {
     if sequences.is_empty() {
-        return Err(crate::error::error!(
-            TooLittleData,
-            "there is no sequence to check; give at least one"
-        ));
+        return Err(error!(TooLittleData, "there is no sequence to check; give at least one"));
     }
     let model = model.try_convert::<Exact>()?;
     let (mut report, mut possible, mut likelihood) = (Report::default(), Vec::new(), Exact::one());
@@ -80,7 +79,7 @@ fn check_update<E: Emission<Number = Exact>, S: States>(
     for ((name, old), (_, new)) in rows(before).into_iter().zip(rows(after)) {
         let was_zero = old.iter().zip(&new).filter(|(old, _)| old.is_zero());
         zeros.extend(was_zero.map(|(old, new)| Sides::new(new.clone(), old.clone()).about(&name)));
-        totals.push(Sides::new(sum(new), Exact::one()).about(name));
+        totals.push(Sides::new(sum(&new), Exact::one()).about(name));
     }
     report.equal("updated rows sum to 1", totals);
     report.equal("zeros stay zero", zeros);

@@ -48,19 +48,10 @@ pub(super) fn updated<E: Emission>(family: &E, tally: &Tally<E::Number>) -> Resu
     Ok(family)
 }
 
-/// All of a family's parameters, in order.
-pub(super) fn numbers<E: Emission>(family: &E) -> Vec<E::Number> {
-    let mut numbers = Vec::new();
-    family.parameters().map(&mut |values, _| {
-        numbers.extend_from_slice(values);
-        values.to_vec()
-    });
-    numbers
-}
-
 /// Whether each parameter agrees to this share of its size, or of 0.01 where it is smaller.
 pub(super) fn are_close<E: Emission>(a: &E, b: &E, tolerance: f64) -> bool {
-    numbers(a).iter().zip(&numbers(b)).all(|(a, b)| {
+    let [a, b] = [a, b].map(|family| family.parameters().into_numbers());
+    a.iter().zip(&b).all(|(a, b)| {
         a.compare(b).is_eq()
             || (a.to_f64() - b.to_f64()).abs() < tolerance * b.to_f64().abs().max(0.01)
     })

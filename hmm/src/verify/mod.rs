@@ -21,12 +21,12 @@ mod cases;
 #[cfg(feature = "proptest")]
 mod conformance;
 mod derivatives;
+mod equations;
 mod evidence;
 mod factors;
 mod family;
 mod gradient;
 mod identities;
-mod identity;
 mod merging;
 mod paths;
 mod proof;
@@ -35,12 +35,12 @@ mod quadrature;
 #[cfg(feature = "proptest")]
 mod refute;
 mod report;
-mod rival;
 mod size;
 #[cfg(feature = "proptest")]
 pub mod strategies;
 mod symbolic;
 mod tables;
+mod verdict;
 
 pub use accuracy::{Accuracy, accuracy};
 #[cfg(feature = "proptest")]
@@ -48,11 +48,11 @@ pub use cases::{Case, Kind, Shape};
 #[cfg(feature = "proptest")]
 pub use conformance::{Conformance, Failure, Finding, Findings, Plain, Question};
 pub use derivatives::derivatives;
+pub use equations::{AlphaBeta, BackwardLikelihood, Identity, Sides, XiMarginals};
 pub use evidence::Evidence;
 pub use family::FamilyCheck;
 pub use gradient::{Gradient, gradient};
 pub use identities::identities;
-pub use identity::{AlphaBeta, BackwardLikelihood, Identity, Sides, XiMarginals};
 pub use merging::counts_merge;
 pub use paths::{Paths, all_paths};
 pub use proof::{Proof, prove, test_at_random};
@@ -61,15 +61,9 @@ pub use quadrature::quadrature;
 #[cfg(feature = "proptest")]
 pub use refute::{Counterexample, refute};
 pub use report::{Check, Outcome, Report};
-pub use rival::{Verdict, certify_path};
 pub use symbolic::{formulas, formulas_of, values};
 pub use tables::Tables;
-
-use crate::number::Semiring;
+pub use verdict::{Verdict, certify_path};
 
 /// A generator whose stream is the same on every machine.
 type Generator = rand::rngs::Xoshiro256PlusPlus;
-
-fn sum<W: Semiring>(terms: impl IntoIterator<Item = W>) -> W {
-    terms.into_iter().fold(W::zero(), |total, term| total.plus(&term))
-}

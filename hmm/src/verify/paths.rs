@@ -6,8 +6,8 @@ use num_traits::Zero;
 
 use super::factors::Factors;
 use super::size::Size;
-use super::sum;
 use crate::Result;
+use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Label, Step};
 use crate::engine::Number;
 use crate::error::error;
@@ -69,7 +69,7 @@ impl<T: Real, State: Label> Paths<T, State> {
 
     /// The sum over the paths that pass a test. Over the likelihood, it is a posterior.
     pub fn mass(&self, test: impl Fn(&[State]) -> bool) -> T::Wide {
-        sum(self.iter().filter(|(path, _)| test(path)).map(|(_, p)| p.clone()))
+        sum(self.iter().filter(|(path, _)| test(path)).map(|(_, p)| p))
     }
 
     /// The likeliest path, with ties broken as [`viterbi`](Hmm::viterbi) breaks them; `None` if
@@ -95,7 +95,7 @@ fn from_the_end<State: Label>(a: &[State], b: &[State]) -> Ordering {
 /// Paths that die out cost time too, so the count is that of the step that has the most.
 fn check_count<W: Semiring>(factors: &Factors<W>) -> Result<()> {
     let alpha = Size::of(factors).run(|trellis| trellis.alpha())?;
-    let counts = (0..alpha.len()).map(|t| sum(alpha.numerators(t).iter().copied()).terms);
+    let counts = (0..alpha.len()).map(|t| sum(alpha.numerators(t)).terms);
     let (steps, most) = (alpha.len(), PATH_STEPS / alpha.len().max(1) as u64);
     if counts.fold(0.0, f64::max) <= most as f64 {
         return Ok(());

@@ -12,6 +12,7 @@ use crate::emission::Emission;
 use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Modular, Polynomial, Print, Semiring};
+use crate::text::counted;
 
 /// The number of independent points of a random test.
 const POINTS: i32 = 3;
@@ -53,10 +54,11 @@ pub fn prove<E: Emission, S: States>(
     check_size(&tables, &sides)?;
     let equations = identity.equations(&formulas(model, steps)?);
     let terms = equations.iter().map(|sides| sides.left.terms()).max().unwrap_or(0);
+    let terms = counted(terms, "term");
     Ok(Proof {
         grounds: format!(
-            "{} equations between polynomials of up to {terms} terms",
-            equations.len()
+            "{} between polynomials of up to {terms}",
+            counted(equations.len(), "equation")
         ),
         failure: equations.into_iter().find(|sides| sides.left != sides.right),
         error_bound: 0.0,
@@ -92,8 +94,8 @@ pub fn test_at_random<E: Emission, S: States>(
         error_bound: (degree / Modular::PRIME as f64).powi(POINTS),
         claim: claim(identity, &tables),
         grounds: format!(
-            "{} equations of degree {degree} at {POINTS} random points",
-            sides.len() / 2
+            "{} of degree {degree} at {POINTS} random points",
+            counted(sides.len() / 2, "equation")
         ),
     })
 }
@@ -107,14 +109,19 @@ fn sizes<E: Emission, S: States>(
     let tables = Tables::new(topology(model, steps)?, model.state_names())?;
     let equations = if steps == 0 { Vec::new() } else { identity.equations(&tables) };
     if equations.is_empty() {
-        return Err(error!(Setting, "there is no equation to check in {steps} steps; use more"));
+        let steps = counted(steps, "step");
+        return Err(error!(Setting, "there is no equation to check in {steps}; use more"));
     }
     Ok((tables, equations.iter().flat_map(|sides| [sides.left, sides.right]).collect()))
 }
 
 fn claim(identity: &impl Identity, tables: &Tables<Size>) -> String {
-    let (states, edges, steps) = (tables.states(), tables.edges().count(), tables.steps());
-    format!("{} for {states} states, {edges} edges and {steps} steps", identity.claim())
+    let (states, edges, steps) = (
+        counted(tables.states(), "state"),
+        counted(tables.edges().count(), "edge"),
+        counted(tables.steps(), "step"),
+    );
+    format!("{} for {states}, {edges} and {steps}", identity.claim())
 }
 
 impl<W: fmt::Display> fmt::Display for Proof<W> {

@@ -8,6 +8,7 @@ use rand::SeedableRng;
 use super::cases::Shrinker;
 use super::{Case, Generator, Shape};
 use crate::emission::Emission;
+use crate::model::{Names, Structure};
 use crate::number::{Exact, Real};
 use crate::{Gaussian, Hmm, Poisson};
 
@@ -27,15 +28,9 @@ pub fn models<E: Emission<Number = Exact>>(
         "the emissions differ in size",
         |(case, mut emissions)| {
             emissions.truncate(case.model.state_count());
-            let mut structure = (*case.model.structure).clone();
-            structure.names.symbols.clear();
-            Hmm::checked(
-                (*case.model.chain).clone(),
-                emissions,
-                structure.names,
-                structure.constraints,
-            )
-            .ok()
+            let Structure { names, constraints, .. } = Structure::clone(&case.model.structure);
+            let names = Names { symbols: Vec::new(), ..names };
+            Hmm::checked((*case.model.chain).clone(), emissions, names, constraints).ok()
         },
     )
 }

@@ -14,6 +14,7 @@ use crate::error::error;
 use crate::limits::{POLYNOMIAL_FACTORS, SYMBOLIC_MOVES};
 use crate::model::{Hmm, States};
 use crate::number::{Exact, Polynomial, Variable};
+use crate::text::counted;
 
 impl Place {
     pub(super) fn variable(self, names: &[String]) -> Variable {
@@ -94,9 +95,10 @@ pub(super) fn topology<E: Emission, S: States>(
 ) -> Result<Factors<Size>> {
     let edges = model.edges().count().max(model.state_count());
     if (steps as u64).saturating_mul(edges.max(64) as u64) > SYMBOLIC_MOVES {
+        let (steps, edges) = (counted(steps, "step"), counted(edges, "edge"));
         return Err(error!(
             Limit,
-            "{steps} steps over {edges} edges pass the limit of {SYMBOLIC_MOVES} moves; use fewer steps"
+            "{steps} over {edges} would pass the limit of {SYMBOLIC_MOVES} moves; use fewer steps"
         ));
     }
     Ok(Size::of(&Factors::<Size>::topology(&model.chain, steps)))
@@ -119,9 +121,9 @@ pub(super) fn check_size(tables: &Tables<Size>, others: &[Size]) -> Result<()> {
     }
     Err(error!(
         Limit,
-        "the polynomials of {} states and {} steps would pass the limit of {POLYNOMIAL_FACTORS} \
+        "the polynomials of {} and {} would pass the limit of {POLYNOMIAL_FACTORS} \
          factors; use fewer steps, or `verify::test_at_random`",
-        tables.states(),
-        tables.steps()
+        counted(tables.states(), "state"),
+        counted(tables.steps(), "step")
     ))
 }

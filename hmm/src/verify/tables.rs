@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::factors::Factors;
-use super::sum;
 use crate::Result;
+use crate::emission::probabilities::sum;
 use crate::number::{Polynomial, Semiring, Variable};
 use crate::recursion::Rows;
 
@@ -66,7 +66,7 @@ impl<W: Semiring> Tables<W> {
 
     /// The sum of `term(i)` over the states.
     pub fn sum(&self, term: impl FnMut(usize) -> W) -> W {
-        sum((0..self.states()).map(term))
+        sum(&Vec::from_iter((0..self.states()).map(term)))
     }
 
     /// P = Σᵢ α_T(i)·endᵢ

@@ -1,6 +1,7 @@
 //! The three problems: their identities, their published answers, their edges and their limits.
 
 mod allocation;
+mod api;
 mod casino;
 mod earthquakes;
 mod edge_cases;
@@ -11,7 +12,6 @@ mod notebook;
 mod properties;
 mod textbook;
 
-use hmm::States;
 use hmm::emission::Label;
 use hmm::prelude::*;
 

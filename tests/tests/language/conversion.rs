@@ -94,7 +94,7 @@ fn each_difference_in_structure_is_named() {
         "state New: it has 4 symbols or dimensions, and the declaration has 2"
     );
     let single = Hmm::from_rows(vec![1.0], vec![vec![1.0]], vec![row(&[0.5; 2])]).unwrap();
-    assert_eq!(refusal(single), "it has 1 states, and the declaration has 2");
+    assert_eq!(refusal(single), "it has 1 state, and the declaration has 2");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod conversion;
 mod enums;
 mod families;
+mod places;
 mod rows;
 mod structure;
 mod structure_properties;

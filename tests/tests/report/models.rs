@@ -1,7 +1,6 @@
 //! The models that the tests share.
 
 use hmm::prelude::*;
-use hmm::{Fit, States};
 pub use hmm_tests::models::{Cones, Diary, Phase, Word};
 
 pub const DAYS: [Cones; 3] = [Cones::Two, Cones::Three, Cones::Three];

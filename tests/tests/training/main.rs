@@ -3,6 +3,7 @@
 mod counts;
 mod data;
 mod families;
+mod findings;
 mod labelled;
 mod learner;
 mod priors;

@@ -134,7 +134,7 @@ fn bad_inputs_are_refused_with_their_place() {
     };
     let with_row = |row: &[f64]| vec![good[0].clone(), row.to_vec(), good[0].clone()];
     assert!(refusal(&[&good; 3]).contains("3 steps and 3 matrices; give 2"));
-    assert!(refusal(&[&good]).contains("3 steps and 1 matrices; give 2"));
+    assert!(refusal(&[&good]).contains("3 steps and 1 matrix; give 2"));
     assert!(
         refusal(&[&good, &good[..2].to_vec()])
             .contains("step 1: there are 3 states but the matrix has 2 rows")

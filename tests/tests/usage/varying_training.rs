@@ -191,7 +191,7 @@ fn settings_and_inputs_that_do_not_suit_are_refused() {
     let frozen = two_regimes(0.0, 1.0).freeze(Part::Transition(0, 1)).build().unwrap();
     assert_eq!(kind(BaumWelch::new(), frozen.with_covariates(1).unwrap()), ErrorKind::Setting);
     let error = BaumWelch::new().fit_varying(&guess(), &[data[0]; 2], &inputs).unwrap_err();
-    assert!(error.message().contains("2 sequences but 1 lists"));
+    assert!(error.message().contains("2 sequences but 1 list of inputs"));
     let error =
         BaumWelch::new().fit_varying(&guess(), &[data[0]; 2], &[&inputs[0][..], &[]]).unwrap_err();
     assert_eq!((error.kind(), error.sequence()), (ErrorKind::Size, Some(1)));

@@ -90,8 +90,8 @@ fn panics_nan_wrong_sizes_and_no_code_at_all_do_not_pass() {
         faults,
         [
             "ln P is 0, not NaN",
-            "there are 1 posteriors, not 0",
-            "the path [9] does not give each of 1 steps a state",
+            "there is 1 posterior, not 0",
+            "the path [9] does not give a state to each step of 1",
             "it panicked: not written"
         ]
     );

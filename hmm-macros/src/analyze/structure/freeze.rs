@@ -40,7 +40,12 @@ pub(super) fn freeze(
         Target::Emissions(states) => states.into_iter().map(FreezeEmission).collect(),
         Target::Field(states, field) => match names.symbols.filter(|_| are_rows(&states, tables)) {
             Some(symbols) => {
-                let symbols = symbols.only().find(scope, field)?;
+                let [symbol] = &field.node[..] else {
+                    return scope
+                        .report
+                        .refuse(field, "a row of symbols has no parts; name a symbol");
+                };
+                let symbols = symbols.only().find(scope, symbol)?;
                 scope.afford(part, states.len() * symbols.len())?;
                 states
                     .iter()

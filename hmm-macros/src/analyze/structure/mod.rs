@@ -3,11 +3,13 @@
 mod freeze;
 mod tie;
 
+use std::collections::BTreeSet;
+
 use super::Names;
 use super::scope::Scope;
 use crate::model::{Constraint, Tables};
 use crate::report::unknown;
-use crate::syntax::{Item, Model, Part, Pattern, Section};
+use crate::syntax::{Index, Item, Model, Part, Pattern, Section, Selection, Written};
 
 /// A part of the model with its names resolved.
 enum Target<'a> {
@@ -15,7 +17,7 @@ enum Target<'a> {
     Rows(Vec<usize>),
     Edges(Vec<usize>, Vec<usize>),
     Emissions(Vec<usize>),
-    Field(Vec<usize>, &'a Pattern),
+    Field(Vec<usize>, &'a Selection),
 }
 
 /// Without `tables`, which had errors, only the names are checked.
@@ -66,25 +68,39 @@ fn resolve<'a>(scope: &mut Scope, part: &'a Part, names: &Names) -> Option<Targe
     })
 }
 
-/// The name of a parameter that each of the states has.
+/// A name that selects some parameter of each of the states.
 fn parameter(
     scope: &mut Scope,
     states: &[usize],
-    field: &Pattern,
+    field: &Selection,
     tables: &Tables,
 ) -> Option<String> {
-    let name = syn::ext::IdentExt::unraw(&field.node.name).to_string();
-    if let Some(index) = field.node.indices.first() {
-        return scope.report.refuse(index, "a parameter is frozen or tied whole; remove the index");
-    }
-    for family in states.iter().filter_map(|&state| tables.emission(state)) {
-        let mut known: Vec<_> = family.leaves().into_iter().map(|(name, _)| name).collect();
-        if !known.contains(&name.as_str()) {
-            known.sort_unstable();
-            known.dedup();
-            let noun = format!("`{}` parameter", family.name());
-            return scope.report.refuse(field, unknown(&noun, &name, &known));
+    let steps = field.node.iter().map(|pattern| step(scope, pattern));
+    let name = steps.collect::<Option<Vec<_>>>()?.join(".");
+    let mut families = states.iter().filter_map(|&state| tables.emission(state));
+    let Some(family) = families.find(|family| family.selected(&name).is_empty()) else {
+        return Some(name);
+    };
+    let paths = family.leaves().into_iter().map(|(path, _)| path);
+    let shown = |path: String| match path.rsplit_once('.') {
+        Some((_, own)) if !name.contains(['.', '[']) => own.to_owned(),
+        _ => path,
+    };
+    let known = Vec::from_iter(BTreeSet::from_iter(paths.map(shown)));
+    scope.report.refuse(field, unknown(&format!("`{}` parameter", family.name()), &name, &known))
+}
+
+/// One step of a parameter's path: `mean`, or `parts[1]`.
+fn step(scope: &mut Scope, pattern: &Pattern) -> Option<String> {
+    let name = syn::ext::IdentExt::unraw(&pattern.node.name).to_string();
+    match &pattern.node.indices[..] {
+        [] => Some(name),
+        [index, ..] if !["parts", "components"].contains(&name.as_str()) => {
+            scope.report.refuse(index, "a parameter is frozen or tied whole; remove the index")
         }
+        [Written { node: Index::One(index), .. }] => {
+            Some(format!("{name}[{}]", scope.integer(index)?))
+        }
+        [.., index] => scope.report.refuse(index, format!("give one index, as in `{name}[0]`")),
     }
-    Some(name)
 }

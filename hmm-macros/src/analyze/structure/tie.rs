@@ -38,8 +38,7 @@ pub(super) fn tie(
                 return scope.report.refuse(part, message);
             }
             let values = |family: &Family| {
-                let named = family.leaves().into_iter().filter(|(field, _)| *field == name);
-                named.map(|(_, value)| value.to_string()).collect::<Vec<_>>()
+                Vec::from_iter(family.selected(&name).into_iter().map(ToString::to_string))
             };
             let differs = first_unlike(&sample, |state| emission(state).map(values));
             (Constraint::TieParameter(states.clone(), name), states, differs)

@@ -1,6 +1,6 @@
 //! Transitions that the user gives for each step.
 
-use super::{Rule, Varying};
+use super::{Input, Varying};
 use crate::Result;
 use crate::emission::probabilities::check_row;
 use crate::emission::{Emission, Sequence};
@@ -8,8 +8,9 @@ use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::Real;
 use crate::recursion::Edges;
+use crate::text::{counted, there_are};
 
-/// The [`Rule`] whose input is the matrix itself, as rows in arrays, `Vec`s or slices.
+/// The rule whose [`Input`] is the matrix itself, as rows in arrays, `Vec`s or slices.
 ///
 /// Each row sums to 1, and is 0 where the model has no edge. A state with no edges has a row of
 /// zeros. Training leaves the matrices alone.
@@ -23,18 +24,18 @@ impl<E: Emission, S: States> Hmm<E, S> {
     }
 }
 
-impl<T: Real, I: Sequence<Step: Sequence<Step = T>>> Rule<T, I> for StepMatrices {
-    const INPUTS: &'static str = "matrices";
+impl<T: Real, I: Sequence<Step: Sequence<Step = T>>> Input<T, StepMatrices> for I {
+    const NOUN: &'static str = "matrix";
 
     fn shares(
         &self,
+        _: &StepMatrices,
         edges: &Edges<T>,
         names: &[String],
-        matrix: &I,
         out: &mut [T::Wide],
     ) -> Result<()> {
-        check_count(matrix.steps().len(), "rows", names)?;
-        for (from, row) in matrix.steps().iter().enumerate() {
+        check_count(self.steps().len(), "row", names)?;
+        for (from, row) in self.steps().iter().enumerate() {
             let row = row.steps();
             check_entries(edges, names, from, row).map_err(|error| error.in_state(&names[from]))?;
             for (share, (to, _)) in out[edges.span(from)].iter_mut().zip(edges.row(from)) {
@@ -50,10 +51,8 @@ fn check_count(count: usize, what: &str, names: &[String]) -> Result<()> {
     if count == states {
         return Ok(());
     }
-    Err(error!(
-        Size,
-        "there are {states} states but the matrix has {count} {what}; give one for each"
-    ))
+    let (due, given) = (there_are(states, "state"), counted(count, what));
+    Err(error!(Size, "{due} but the matrix has {given}; give one for each"))
 }
 
 fn check_entries<T: Real>(
@@ -62,7 +61,7 @@ fn check_entries<T: Real>(
     from: usize,
     row: &[T],
 ) -> Result<()> {
-    check_count(row.len(), "entries in this row", names)?;
+    check_count(row.len(), "entry in this row", names)?;
     let is_stray = |&to: &usize| !row[to].is_zero() && edges.position(from, to).is_none();
     if let Some(to) = (0..row.len()).find(is_stray) {
         return Err(error!(

@@ -1,8 +1,6 @@
 //! Transitions that vary with time.
 
 mod calls;
-#[cfg(feature = "serde")]
-mod file;
 mod matrices;
 mod softmax;
 mod source;
@@ -16,7 +14,7 @@ use crate::Result;
 use crate::emission::Emission;
 use crate::emission::probabilities::sum;
 use crate::engine::{Chain, Number};
-use crate::model::{Hmm, Indexed, States};
+use crate::model::{Hmm, Indexed, States, Structure, Tie};
 use crate::number::{Real, Semiring};
 use crate::recursion::Edges;
 
@@ -33,21 +31,38 @@ pub struct Varying<E: Emission, S: States = Indexed, R = Softmax> {
     pub(crate) rule: R,
 }
 
-/// Turns an input of type `I` into a step's transitions: [`StepMatrices`] or [`Softmax`].
-pub trait Rule<T: Real, I>: Clone + Sync {
+/// What one move of a [`Varying`] model takes under the rule `R`: a matrix for [`StepMatrices`],
+/// or a row of covariates for [`Softmax`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the input of one move under `{R}`",
+    label = "expected a matrix, or a row of covariates, for each move"
+)]
+pub trait Input<T: Real, R>: Sync {
+    /// What it is called in messages.
+    #[doc(hidden)]
+    const NOUN: &'static str;
+
     /// Writes each edge's share of its row. `names` are the states'.
     #[doc(hidden)]
     fn shares(
         &self,
+        rule: &R,
         edges: &Edges<T>,
         names: &[String],
-        input: &I,
         out: &mut [T::Wide],
     ) -> Result<()>;
 
-    /// What the inputs are called in messages.
+    /// The rule, if it is the one that training fits.
     #[doc(hidden)]
-    const INPUTS: &'static str;
+    fn softmax(_rule: &mut R) -> Option<&mut Softmax> {
+        None
+    }
+
+    /// What that rule reads.
+    #[doc(hidden)]
+    fn covariates(&self) -> &[f64] {
+        &[]
+    }
 }
 
 impl<T: Number, E: Emission<Number = T>, S: States, R> Varying<E, S, R> {
@@ -63,34 +78,30 @@ impl<T: Number, E: Emission<Number = T>, S: States, R> Varying<E, S, R> {
     ///
     /// # Errors
     /// The input is invalid.
-    pub fn at<I>(&self, input: &I) -> Result<Hmm<E, S>>
-    where
-        R: Rule<T, I>,
-    {
+    pub fn at(&self, input: &impl Input<T, R>) -> Result<Hmm<E, S>> {
         let transitions = self.base.chain.transitions.with_values(self.narrowed(input)?);
         let chain = Chain { transitions, ..Chain::clone(&self.base.chain) };
+        let Structure { names, constraints, instructions, .. } = &*self.base.structure;
+        let mut structure = self.base.structure.clone();
         // The base's ties need not hold for these rows.
-        let mut structure = crate::model::Structure::clone(&self.base.structure);
-        structure.constraints.tied.retain(|(tie, _)| *tie != crate::Tie::Rows);
-        Ok(Hmm::assemble(chain, self.base.emissions.to_vec(), structure.into()))
+        if constraints.ties_rows() {
+            let mut constraints = constraints.clone();
+            constraints.tied.retain(|(tie, _)| *tie != Tie::Rows);
+            structure = Structure::new(&chain, names.clone(), constraints, *instructions).into();
+        }
+        Ok(Hmm::assemble(chain, self.base.emissions.to_vec(), structure))
     }
 
-    fn narrowed<I>(&self, input: &I) -> Result<Vec<T>>
-    where
-        R: Rule<T, I>,
-    {
+    fn narrowed(&self, input: &impl Input<T, R>) -> Result<Vec<T>> {
         let mut values = vec![T::Wide::zero(); self.base.chain.transitions.values().len()];
         self.transitions(input, &mut values)?;
         Ok(values.iter().map(T::narrow).collect())
     }
 
     /// aᵢⱼ = (1 − endᵢ − leakᵢ) · the share of edge (i, j)
-    fn transitions<I>(&self, input: &I, out: &mut [T::Wide]) -> Result<()>
-    where
-        R: Rule<T, I>,
-    {
+    fn transitions(&self, input: &impl Input<T, R>, out: &mut [T::Wide]) -> Result<()> {
         let (chain, edges) = (&self.base.chain, &self.base.chain.transitions);
-        self.rule.shares(edges, self.base.state_names(), input, out)?;
+        input.shares(&self.rule, edges, self.base.state_names(), out)?;
         for state in 0..chain.states() {
             let ends = chain.end.as_ref().is_some_and(|end| !end[state].is_zero());
             if ends || !chain.leak[state].is_zero() {

@@ -7,18 +7,18 @@
 
 use num_traits::Zero;
 
-use super::{Rule, Varying};
+use super::{Input, Varying};
 use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Label};
 use crate::engine::Number;
 use crate::error::error;
-use crate::model::constraints::slots;
 use crate::model::{Hmm, States};
 use crate::number::{Field, Ordered, Real};
 use crate::recursion::Edges;
+use crate::text::counted;
 use crate::{Result, limits};
 
-/// The [`Rule`] whose input is a row of covariates, in an array, `Vec` or slice of `f64`.
+/// The rule whose [`Input`] is a row of covariates, in an array, `Vec` or slice of `f64`.
 ///
 /// Each state's transitions are a multinomial logistic regression on them, which training fits.
 #[derive(Clone, Debug, PartialEq)]
@@ -111,18 +111,12 @@ impl<T: Number, E: Emission<Number = T>, S: States> Varying<E, S, Softmax> {
         let coefficients = Coefficients { intercept, slopes: slopes.to_vec() };
         let name = &self.base.state_names()[from.index()];
         self.rule.check(&coefficients).map_err(|error| error.in_state(name))?;
-        for rows in self.tied_edges(from.index()).into_iter().filter(|rows| rows.contains(&edge)) {
-            rows.into_iter().for_each(|edge| self.rule.edges[edge] = coefficients.clone());
+        let rows = self.base.structure.rows.iter().filter(|row| row.states.contains(&from.index()));
+        let slots = rows.flat_map(|row| row.tied_edges(&self.base.chain));
+        for tied in slots.filter(|tied| tied.contains(&edge)).flatten() {
+            self.rule.edges[tied] = coefficients.clone();
         }
         Ok(self)
-    }
-
-    /// For each transition of a state, its edge in every row that is tied to that state's.
-    pub(crate) fn tied_edges(&self, state: usize) -> Vec<Vec<usize>> {
-        let tied = self.base.structure.constraints.sharing_row(state);
-        let rows: Vec<_> =
-            tied.iter().map(|&state| slots(&self.base.chain, &tied, state)).collect();
-        (0..rows[0].len()).map(|slot| rows.iter().map(|row| row[slot].1).collect()).collect()
     }
 
     fn edge(&self, from: usize, to: usize) -> Option<usize> {
@@ -131,8 +125,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Varying<E, S, Softmax> {
 }
 
 impl Softmax {
-    pub(super) fn check(&self, Coefficients { intercept, slopes }: &Coefficients) -> Result<()> {
-        self.check_count(slopes.len(), "slopes")?;
+    pub(crate) fn check(&self, Coefficients { intercept, slopes }: &Coefficients) -> Result<()> {
+        self.check_count(slopes.len(), "slope")?;
         slopes
             .iter()
             .chain([intercept])
@@ -145,14 +139,12 @@ impl Softmax {
         if count == covariates {
             return Ok(());
         }
-        Err(error!(
-            Size,
-            "the model has {covariates} covariates but is given {count} {what}; give one for each"
-        ))
+        let (due, given) = (counted(covariates, "covariate"), counted(count, what));
+        Err(error!(Size, "the model has {due} but is given {given}; give one for each"))
     }
 
     fn check_covariates(&self, covariates: &[f64]) -> Result<()> {
-        self.check_count(covariates.len(), "values")?;
+        self.check_count(covariates.len(), "value")?;
         covariates.iter().position(|x| !x.is_finite()).map_or(Ok(()), |index| {
             let x = covariates[index];
             Err(error!(
@@ -163,23 +155,31 @@ impl Softmax {
     }
 }
 
-impl<T: Real, I: AsRef<[f64]>> Rule<T, I> for Softmax {
-    const INPUTS: &'static str = "rows of covariates";
+impl<T: Real, I: AsRef<[f64]> + Sync> Input<T, Softmax> for I {
+    const NOUN: &'static str = "row of covariates";
 
     fn shares(
         &self,
+        rule: &Softmax,
         edges: &Edges<T>,
         names: &[String],
-        input: &I,
         out: &mut [T::Wide],
     ) -> Result<()> {
-        self.check_covariates(input.as_ref())?;
+        rule.check_covariates(self.as_ref())?;
         for (from, name) in names.iter().enumerate() {
             let span = edges.span(from);
-            softmax::<T>(&self.edges[span.clone()], input.as_ref(), &mut out[span])
+            softmax::<T>(&rule.edges[span.clone()], self.as_ref(), &mut out[span])
                 .map_err(|error| error.in_state(name))?;
         }
         Ok(())
+    }
+
+    fn softmax(rule: &mut Softmax) -> Option<&mut Softmax> {
+        Some(rule)
+    }
+
+    fn covariates(&self) -> &[f64] {
+        self.as_ref()
     }
 }
 

@@ -1,12 +1,13 @@
 //! A batch whose steps each have their own transitions.
 
-use super::{Rule, Varying};
+use super::{Input, Varying};
 use crate::emission::{Density, Emission, Sequence, Step, Tally};
 use crate::engine::vector::{Block, Kernel, Span};
 use crate::engine::{Number, Source};
 use crate::error::error;
 use crate::inference::Batch;
 use crate::model::States;
+use crate::text::{counted, there_are};
 use crate::{Error, Result};
 
 struct VaryingBatch<'a, E: Emission, S: States, R, Q, J> {
@@ -15,7 +16,7 @@ struct VaryingBatch<'a, E: Emission, S: States, R, Q, J> {
     inputs: &'a [J],
 }
 
-impl<T: Number, E: Emission<Number = T>, S: States, R> Varying<E, S, R> {
+impl<T: Number, E: Emission<Number = T>, S: States, R: Sync> Varying<E, S, R> {
     /// What the scalar engine reads, given one list of inputs for each sequence.
     pub(crate) fn batch<'a, Q, J>(
         &'a self,
@@ -24,23 +25,21 @@ impl<T: Number, E: Emission<Number = T>, S: States, R> Varying<E, S, R> {
     ) -> Result<impl Source<T> + 'a>
     where
         Q: Sequence<Step: Step<E::Observation, S::State>>,
-        J: Sequence,
-        R: Rule<T, J::Step>,
+        J: Sequence<Step: Input<T, R>>,
     {
         if sequences.len() != inputs.len() {
-            let (sequences, lists, what) = (sequences.len(), inputs.len(), R::INPUTS);
-            return Err(error!(
-                Size,
-                "there are {sequences} sequences but {lists} lists of {what}; give one for each"
-            ));
+            let due = there_are(sequences.len(), "sequence");
+            let given = counted(inputs.len(), "list of inputs");
+            return Err(error!(Size, "{due} but {given}; give one for each"));
         }
         for (index, (sequence, inputs)) in sequences.iter().zip(inputs).enumerate() {
-            let (steps, given, what) = (sequence.steps().len(), inputs.steps().len(), R::INPUTS);
+            let (steps, given) = (sequence.steps().len(), inputs.steps().len());
             let moves = steps.saturating_sub(1);
             if given != moves {
+                let (steps, given) = (there_are(steps, "step"), counted(given, J::Step::NOUN));
                 let error = error!(
                     Size,
-                    "there are {steps} steps and {given} {what}; give {moves}, of which number t \
+                    "{steps} and {given}; give {moves}, of which number t \
                      leads from step t to step t + 1"
                 );
                 return Err(error.in_sequence(index));
@@ -50,12 +49,11 @@ impl<T: Number, E: Emission<Number = T>, S: States, R> Varying<E, S, R> {
     }
 }
 
-impl<T: Number, E: Emission<Number = T>, S: States, R, Q, J> Source<T>
+impl<T: Number, E: Emission<Number = T>, S: States, R: Sync, Q, J> Source<T>
     for VaryingBatch<'_, E, S, R, Q, J>
 where
     Q: Sequence<Step: Step<E::Observation, S::State>>,
-    J: Sequence,
-    R: Rule<T, J::Step>,
+    J: Sequence<Step: Input<T, R>>,
 {
     fn varies(&self) -> bool {
         true

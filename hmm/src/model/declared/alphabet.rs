@@ -2,6 +2,7 @@
 
 use crate::emission::Label;
 use crate::error::{Result, error};
+use crate::text::listed;
 
 /// The symbols of an [`hmm!`](crate::hmm) model, with their text.
 ///
@@ -124,21 +125,15 @@ impl Spellings {
                 "{found} is not a symbol; remove white space before parsing"
             );
         }
-        let known = choices(self.symbols.iter().map(|texts| quoted(texts[0])));
+        let known = listed(self.symbols.iter().map(|texts| quoted(texts[0])));
         error!(Observation, "{found} is not a symbol; expected one of {known}")
     }
-}
-
-fn choices(names: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 24;
-    let more = if names.len() > SHOWN { ", ..." } else { "" };
-    names.take(SHOWN).collect::<Vec<_>>().join(", ") + more
 }
 
 /// The `FromStr` of states.
 pub fn state_named<S: Label>(text: &str) -> Result<S> {
     S::NAMES.iter().position(|name| *name == text).map(S::from_index).ok_or_else(|| {
-        let known = choices(S::NAMES.iter().map(|name| format!("{name:?}")));
+        let known = listed(S::NAMES.iter().map(|name| format!("{name:?}")));
         error!(Format, "{text:?} is not a state; expected one of {known}")
     })
 }

@@ -6,9 +6,9 @@ use super::Declaration;
 use crate::emission::{Emission, Parameters};
 use crate::engine::Chain;
 use crate::error::{Error, Result, error};
-use crate::model::constraints::Constraints;
-use crate::model::{Hmm, Names, Structure};
+use crate::model::{Constraints, Hmm, Names, Structure};
 use crate::number::Real;
+use crate::text::counted;
 
 /// Gives the family that stands for a declared model's `E` at run time.
 pub trait Runtime<E>: Declaration {
@@ -49,7 +49,7 @@ impl<E: Emission, S: Runtime<E, Emission: Emission<Number = E::Number>>> Hmm<E, 
         if ![constraints, &Constraints::default()].contains(&&model.structure.constraints) {
             return Err(differs("it freezes or ties other parts than the declaration"));
         }
-        constraints.check(&chain, &emissions, names)?;
+        declared.structure.check(&chain, &emissions)?;
         let mut structure = Structure::clone(&declared.structure);
         structure.instructions = model.structure.instructions;
         Ok(Self::assemble(chain, emissions, structure.into()))
@@ -64,11 +64,12 @@ fn same_size(what: &str, given: usize, declared: usize) -> Result<()> {
     if given == declared {
         return Ok(());
     }
-    Err(error!(Size, "it has {given} {what}, and the declaration has {declared}; make them agree"))
+    let given = counted(given, what);
+    Err(error!(Size, "it has {given}, and the declaration has {declared}; make them agree"))
 }
 
 fn same_names(given: &Names, declared: &Names) -> Result<()> {
-    same_size("states", given.states.len(), declared.states.len())?;
+    same_size("state", given.states.len(), declared.states.len())?;
     let lists =
         [("state", &given.states, &declared.states), ("symbol", &given.symbols, &declared.symbols)];
     for (noun, given, declared) in lists {
@@ -131,7 +132,7 @@ fn like<E: Emission>(
     given: &impl Emission<Number = E::Number>,
     names: &Names,
 ) -> Result<E> {
-    same_size("symbols or dimensions", given.size(), declared.size())?;
+    same_size("symbol or dimension", given.size(), declared.size())?;
     let parameters = given.parameters();
     let (found, expected) = (outline(&parameters), outline(&declared.parameters()));
     if found != expected {

@@ -45,7 +45,7 @@ pub(super) fn read<E: Emission>(saved: &Parameters<E::Number>) -> Result<E> {
         if *found == expected {
             return cause;
         }
-        let cause_alone = cause.message().split(';').next().unwrap_or_default();
+        let cause_alone = cause.without_remedy();
         let message = format!("the saved {found} cannot be opened as `{expected}`: {cause_alone}; open it as the family that it was saved as, or correct the file");
         crate::Error::new(cause.kind(), message)
     })?;
@@ -70,7 +70,7 @@ fn check_all_read<T>(saved: &Parameters<T>, read: &Parameters<T>) -> Result<()> 
             if given != taken {
                 return Err(error!(
                     Size,
-                    "{family} has {taken} `{name}`, and {given} are saved; make them agree"
+                    "the `{name}` of {family} number {taken}, and the saved ones {given}; make them agree"
                 ));
             }
             saved.iter().zip(read).try_for_each(|(saved, read)| check_all_read(saved, read))

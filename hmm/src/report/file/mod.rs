@@ -4,6 +4,7 @@ mod family;
 mod model;
 mod number;
 mod pairs;
+mod varying;
 mod version;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};

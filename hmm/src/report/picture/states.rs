@@ -6,6 +6,7 @@ use crate::Result;
 use crate::emission::{Emission, Label};
 use crate::error::error;
 use crate::model::{Hmm, States};
+use crate::text::{counted, there_are};
 
 impl<E: Emission, S: States> Hmm<E, S> {
     /// Values against their step, each in the colour of its state, such as a decoded path's.
@@ -24,11 +25,8 @@ impl<E: Emission, S: States> Hmm<E, S> {
     ) -> Result<Picture> {
         let (steps, value) = (values.len(), |step: usize| values[step].into());
         if states.len() != steps {
-            let states = states.len();
-            return Err(error!(
-                Size,
-                "there are {steps} values and {states} states; give one of each for every step"
-            ));
+            let (values, states) = (there_are(steps, "value"), counted(states.len(), "state"));
+            return Err(error!(Size, "{values} and {states}; give one of each for every step"));
         }
         let mut visits = vec![0.0; self.state_count()];
         for (step, state) in states.iter().enumerate() {

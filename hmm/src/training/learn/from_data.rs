@@ -6,7 +6,7 @@ use crate::emission::{Emission, Sequence, Step};
 use crate::error::error;
 use crate::model::Hmm;
 use crate::number::Real;
-use crate::training::counts::no_observation;
+use crate::training::data::{Extent, check_observed};
 use crate::{Result, limits};
 
 /// A family that [`Learner::fit`](super::Learner::fit) can take by its type alone. Any other
@@ -48,13 +48,11 @@ pub(super) fn ergodic<E: FromData>(
     let steps = sequences.iter().flat_map(Sequence::steps);
     let observed: Vec<_> = steps.filter_map(Step::observation).collect();
     let observations: Vec<&E::Observation> = observed.iter().map(Borrow::borrow).collect();
-    if observations.is_empty() {
-        return Err(no_observation());
-    }
+    check_observed(observations.len() as f64)?;
     if states == 0 {
         return Err(error!(Setting, "a model of 0 states was asked for; ask for at least 1"));
     }
-    if !crate::training::labelled::is_complete(sequences) {
+    if !Extent::of(sequences)?.is_labelled {
         super::starts::check_enough(observations.len(), states, states)?;
     }
     let blank = E::blank(&observations, sizes)?;

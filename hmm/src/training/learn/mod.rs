@@ -15,8 +15,9 @@ pub use from_data::{FromData, Sizes};
 pub use race::Restarts;
 pub use sweep::Sweep;
 
-use super::counts::{no_observation, weigh};
-use super::{BaumWelch, Fit, labelled};
+use super::criteria::Freedom;
+use super::data::{Extent, check_observed};
+use super::{BaumWelch, Fit};
 use crate::Result;
 use crate::emission::{Emission, Label, Sequence, Step};
 use crate::engine::{Number, Source};
@@ -143,22 +144,20 @@ impl Learner {
         topology: &Hmm<E, S>,
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
     ) -> Result<Learned<E, S>> {
-        let (mut training, observations) = (self.training.clone(), weigh(sequences)?);
+        let Extent { observations, is_labelled, .. } = Extent::of(sequences)?;
+        let mut training = self.training.clone();
         training.accelerate = T::PRECISION == Precision::Rounded;
         training.check(topology)?;
         training.bar = training.bar.shown(None);
         (0..sequences.len()).try_for_each(|index| topology.batch(sequences).check(index))?;
-        if observations == 0.0 {
-            return Err(no_observation());
-        }
-        let is_labelled = labelled::is_complete(sequences);
+        check_observed(observations)?;
         let starts = Starts::new(topology, sequences, &training, is_labelled)?;
         let (best, restarts) = match starts.only() {
             Some(only) => (only.clone(), Restarts::ONE),
             None => self.search(&starts, &training, sequences)?,
         };
         let mut fit = training.fit(&best, sequences)?;
-        fit.free_parameters = topology.count_free(training.stationary);
+        fit.freedom = Freedom::new(topology, training.stationary);
         let model = if is_labelled { fit.model.clone() } else { starts.opened(&fit.model) };
         Ok(Learned { model, fit, restarts })
     }

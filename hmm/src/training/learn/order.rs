@@ -6,9 +6,9 @@ use num_traits::Zero;
 
 use super::sample::point;
 use crate::Result;
-use crate::emission::{Emission, Label, Sequence, Step};
+use crate::emission::{Emission, Label, Parameter, Sequence, Step};
 use crate::engine::Chain;
-use crate::model::{Hmm, Part, States, Tie};
+use crate::model::{Hmm, Part, States};
 use crate::number::Real;
 use crate::training::BaumWelch;
 
@@ -44,7 +44,7 @@ pub(super) fn sorted<E: Emission, S: States>(
 /// The states that something frozen names. Rows may be tied by distance, which names them all.
 fn pinned<E: Emission, S: States>(topology: &Hmm<E, S>) -> Vec<bool> {
     let constraints = &topology.structure.constraints;
-    let all = constraints.tied.iter().any(|(tie, _)| *tie == Tie::Rows);
+    let all = constraints.ties_rows();
     let mut pinned = vec![all; topology.state_count()];
     for part in &constraints.frozen {
         match *part {
@@ -84,9 +84,11 @@ fn can_swap<E: Emission, S: States>(topology: &Hmm<E, S>, a: usize, b: usize) ->
         });
         same(&p, &q, is_frozen(from))
     };
-    let zeros = |state| -> Vec<bool> {
-        let rows = topology.emission_blocks(state).into_iter().filter(|x| x.kind.sums_to_one());
-        rows.flat_map(|row| row.values).map(|p| p.is_zero()).collect()
+    let zeros = |state: usize| -> Vec<bool> {
+        let mut tree = topology.emissions[state].parameters();
+        let rows = tree.leaves().into_iter().map(|leaf| leaf.value);
+        let rows = rows.filter(|value| matches!(value, Parameter::Probabilities(_)));
+        rows.flat_map(Parameter::lists).flatten().map(|p| p.is_zero()).collect()
     };
     is_frozen(a) == is_frozen(b)
         && same(&chain.start[a], &chain.start[b], constraints.freezes(&Part::Start))

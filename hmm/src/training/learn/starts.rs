@@ -13,12 +13,12 @@ use super::clusters::k_means;
 use super::flat;
 use super::sample::{Points, Sample};
 use crate::Result;
-use crate::emission::probabilities::reestimate;
 use crate::emission::{Emission, Sequence, Step, Tally};
 use crate::engine::{Chain, Number, Totals};
 use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::Field;
+use crate::text::{counted, there_are};
 use crate::training::BaumWelch;
 use crate::training::blocks::Block;
 use crate::training::labelled::count_if_possible;
@@ -44,10 +44,11 @@ pub(super) fn check_enough(observations: usize, needed: usize, states: usize) ->
     if observations >= needed {
         return Ok(());
     }
+    let (given, states) = (there_are(observations, "observation"), counted(states, "state"));
     Err(error!(
         TooLittleData,
-        "there are {observations} observations, and {states} states of this family need at least \
-         {needed}; give more data, or ask for fewer states or components"
+        "{given}, and a model of this family with {states} needs at least {needed}; give more \
+         data, or ask for fewer states or components"
     ))
 }
 
@@ -67,7 +68,7 @@ where
         if !is_labelled || components > 1 {
             let counted = sequences.iter().filter(|sequence| sequence.weight() > 0.0);
             let observed = counted.flat_map(Sequence::steps).filter_map(Step::observation);
-            let numbers = blocks.iter().filter(|block| !block.kind.sums_to_one());
+            let numbers = blocks.iter().filter(|block| !block.sums_to_one());
             let numbers: usize = numbers.map(Block::count_free).sum();
             let needed = numbers.div_ceil(topology.emissions[0].size()).max(states * components);
             check_enough(observed.count(), needed, states)?;
@@ -132,8 +133,7 @@ where
         for state in allowed.free() {
             counts[state] = model.chain.start[state].times(&seen).plus(&T::one()).widen();
         }
-        let start = reestimate(&allowed.values, &counts, |state| allowed.frozen[state]);
-        let chain = Chain { start: start.unwrap_or(allowed.values), ..Chain::clone(&model.chain) };
+        let chain = Chain { start: allowed.likeliest(&counts), ..Chain::clone(&model.chain) };
         model.with_parameters(chain, model.emissions.to_vec())
     }
 

@@ -3,9 +3,8 @@
 use num_traits::Zero;
 
 use super::Case;
-use crate::number::{Exact, Field, Real, Semiring};
-use crate::verify::sum;
-use crate::{Categorical, Hmm};
+use crate::number::{Exact, Real, Semiring};
+use crate::{Categorical, Hmm, normalise};
 
 /// `count / 10^tens`. A row's probabilities are its weights over their sum.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,8 +26,7 @@ pub(in crate::verify) struct Draft {
 fn probabilities(row: &[Weight]) -> Vec<Exact> {
     let value =
         |w: &Weight| Exact::ratio(w.count as i32, 1).times(&Exact::ratio(1, 10).pow(w.tens as i32));
-    let total = sum(row.iter().map(value));
-    row.iter().map(|weight| value(weight).over(&total)).collect()
+    normalise(row.iter().map(value).collect()).expect("a draft's row has a weight")
 }
 
 impl Draft {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::text::counted;
 use crate::verify::{Case, Kind};
 
 /// What the code under test was asked for.
@@ -71,7 +72,7 @@ impl fmt::Display for Findings {
         for Finding { question, kind, passed, failure } in &self.findings {
             let (question, kind) = (format!("{question:?}"), format!("{kind:?}"));
             lines.push(match failure {
-                None => format!("ok    {question:13}  {kind:8}  {passed} cases"),
+                None => format!("ok    {question:13}  {kind:8}  {}", counted(*passed, "case")),
                 Some(failure) => format!("FAIL  {question:13}  {kind:8}  {}", failure.fault),
             });
         }

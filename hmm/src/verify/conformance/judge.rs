@@ -6,6 +6,7 @@ use super::Plain;
 use crate::emission::Labelled;
 use crate::engine::Number;
 use crate::number::{Exact, Interval, Print, Real, Semiring, Variable};
+use crate::text::there_are;
 use crate::verify::Case;
 use crate::{Categorical, Hmm, Kept, Result};
 
@@ -91,7 +92,7 @@ impl Judge {
         name: impl Fn(usize) -> String,
     ) -> Option<String> {
         if own.len() != size {
-            return Some(format!("there are {size} {what}, not {}", own.len()));
+            return Some(format!("{}, not {}", there_are(size, what), own.len()));
         }
         own.iter().enumerate().find_map(|(index, &own)| {
             let truth = truth(index).filter(|truth| !self.is_close(own, truth.to_f64()))?;
@@ -108,11 +109,7 @@ impl Judge {
     ) -> Result<Option<String>> {
         let (gamma, n) = (model.posteriors(data)?, model.state_count());
         let name = |k| format!("γ{}(S{})", k / n, k % n);
-        Ok(self.entries(
-            ("posteriors", own, data.len() * n),
-            |k| Some(gamma.at(k / n, k % n)),
-            name,
-        ))
+        Ok(self.entries(("posterior", own, data.len() * n), |k| Some(gamma.at(k / n, k % n)), name))
     }
 
     fn path<T: Number>(
@@ -125,7 +122,7 @@ impl Judge {
             |path: &[usize]| if path.len() <= 12 { format!(" {path:?}") } else { String::new() };
         if own.len() != data.len() || own.iter().any(|&state| state >= model.state_count()) {
             return Ok(Some(format!(
-                "the path{} does not give each of {} steps a state",
+                "the path{} does not give a state to each step of {}",
                 shown(own),
                 data.len()
             )));
@@ -153,22 +150,22 @@ impl Judge {
         let ends = if model.has_end() { own.end.as_deref().unwrap_or(&[]) } else { &[] };
         let faults = [
             self.entries(
-                ("starts", &own.start, n),
+                ("start", &own.start, n),
                 |i| Some(new.start(i)),
                 |i| Variable::start(&names[i]).to_string(),
             ),
             self.entries(
-                ("transitions", &own.transitions, n * n),
+                ("transition", &own.transitions, n * n),
                 |k| unless(Kept::Row(k / n), new.transition(k / n, k % n)),
                 |k| Variable::transition(&names[k / n], &names[k % n]).to_string(),
             ),
             self.entries(
-                ("ends", ends, if model.has_end() { n } else { 0 }),
+                ("end", ends, if model.has_end() { n } else { 0 }),
                 |i| unless(Kept::Row(i), new.end(i)),
                 |i| Variable::end(&names[i]).to_string(),
             ),
             self.entries(
-                ("emission probabilities", &own.emissions, n * m),
+                ("emission probability", &own.emissions, n * m),
                 |k| unless(Kept::Emission(k / m), new.emission(k / m).probability(k % m)),
                 |k| Variable::emission(&names[k / m], &model.symbol_names()[k % m]).to_string(),
             ),

@@ -6,8 +6,7 @@ use std::fmt;
 use num_traits::Zero;
 
 use super::factors::{Factors, Place};
-use crate::emission::{Convert, Label, Step};
-use crate::error::error;
+use crate::emission::{Convert, Step};
 use crate::model::{Hmm, States};
 use crate::number::{Exact, Interval, Natural, Ordered, Real, Semiring, semiring_operators};
 use crate::{ErrorKind, Result};
@@ -38,7 +37,7 @@ pub fn certify_path<E: Convert<Interval> + Convert<Exact>, S: States>(
     sequence: &[impl Step<E::Observation, S::State>],
     path: &[S::State],
 ) -> Result<Verdict> {
-    let path = indices(path, sequence.len(), model.state_count())?;
+    let path = model.path_indices(path, sequence.len())?;
     let enclosed = Factors::of(&model.try_convert::<Interval>()?, sequence)?;
     let Race { own, rival } = race(&enclosed, &path)?;
     if own.is_certainly_below(&rival) || own.is_zero() {
@@ -60,23 +59,6 @@ pub fn certify_path<E: Convert<Interval> + Convert<Exact>, S: States>(
         Ordering::Greater => Verdict::Best,
         Ordering::Less => Verdict::Beaten,
     })
-}
-
-fn indices(path: &[impl Label], steps: usize, states: usize) -> Result<Vec<usize>> {
-    if path.len() != steps {
-        let given = path.len();
-        return Err(error!(
-            Size,
-            "the path has {given} states for {steps} steps; give one for each"
-        ));
-    }
-    match path.iter().position(|state| state.index() >= states) {
-        None => Ok(path.iter().map(|state| state.index()).collect()),
-        Some(step) => {
-            let error = error!(Setting, "the path leaves the {states} states; count them from 0");
-            Err(error.at_step(step))
-        }
-    }
 }
 
 /// Every path takes one factor from each row, so the rows' denominators favour none.

@@ -3,10 +3,10 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Coefficients, Softmax, Varying};
 use crate::Result;
 use crate::emission::Emission;
 use crate::error::error;
+use crate::inference::{Coefficients, Softmax, Varying};
 use crate::model::{Hmm, States};
 
 #[derive(Serialize, Deserialize)]
@@ -74,23 +74,20 @@ impl<E: Emission, S: States> File<Hmm<E, S>> {
             edge.intercept = intercept.unwrap_or(f64::NEG_INFINITY);
             rule.edges.push(edge);
         }
-        let model = Varying { base, rule };
-        for (state, name) in model.base.state_names().iter().enumerate() {
-            model.check_row(state).map_err(|error| error.in_state(name))?;
+        for row in &base.structure.rows {
+            check_row(&row.tied_edges(&base.chain), &rule.edges)
+                .map_err(|error| error.in_state(&names[row.states[0]]))?;
         }
-        Ok(model)
+        Ok(Varying { base, rule })
     }
 }
 
-impl<E: Emission, S: States> Varying<E, S, Softmax> {
-    fn check_row(&self, state: usize) -> Result<()> {
-        let (tied, edges) = (self.tied_edges(state), &self.rule.edges);
-        if !tied.is_empty() && tied.iter().all(|same| edges[same[0]].is_closed()) {
-            return Err(error!(Model, "every intercept is null; give a number for at least one"));
-        }
-        if tied.iter().any(|same| same.iter().any(|&edge| edges[edge] != edges[same[0]])) {
-            return Err(error!(Model, "tied rows have different coefficients; make them equal"));
-        }
-        Ok(())
+fn check_row(slots: &[Vec<usize>], edges: &[Coefficients]) -> Result<()> {
+    if !slots.is_empty() && slots.iter().all(|tied| edges[tied[0]].is_closed()) {
+        return Err(error!(Model, "every intercept is null; give a number for at least one"));
     }
+    if slots.iter().any(|tied| tied.iter().any(|&edge| edges[edge] != edges[tied[0]])) {
+        return Err(error!(Model, "tied rows have different coefficients; make them equal"));
+    }
+    Ok(())
 }
