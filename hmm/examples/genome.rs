@@ -5,11 +5,13 @@
 //! segments go to standard output as BED, and the fitted model to standard error.
 
 use std::error::Error;
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use hmm::prelude::*;
+use needletail::errors::{ParseError, ParseErrorKind};
 
 hmm! {
     model Genome {
@@ -35,10 +37,25 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// A record's name, and its bases. An ambiguity code is missing.
 type Record = (String, Vec<Option<Base>>);
 
-fn read_records(file: &str) -> Result<Vec<Record>> {
-    let (mut reader, mut records) = (needletail::parse_fastx_file(file)?, Vec::new());
+/// The reader's own words, and the usual reason for them.
+fn explained(error: ParseError) -> String {
+    let remedy = match error.kind {
+        ParseErrorKind::UnknownFormat => {
+            "FASTA begins with `>`, so remove any blank line or byte-order mark before that"
+        }
+        ParseErrorKind::UnexpectedEnd => {
+            "the last record has no bases, or lines end in CR alone and need LF or CRLF"
+        }
+        _ => return error.to_string(),
+    };
+    format!("{error}\n{remedy}")
+}
+
+fn read_records(file: impl Read + Send) -> Result<Vec<Record>> {
+    let mut reader = needletail::parse_fastx_reader(file).map_err(explained)?;
+    let mut records = Vec::new();
     while let Some(record) = reader.next() {
-        let record = record?;
+        let record = record.map_err(explained)?;
         let line = record.start_line_number();
         let header = String::from_utf8_lossy(record.id());
         let name = header.split_whitespace().next();
@@ -56,7 +73,7 @@ fn read_records(file: &str) -> Result<Vec<Record>> {
 }
 
 fn segment(file: &str, training: &BaumWelch) -> Result<()> {
-    let (names, records): (Vec<_>, Vec<_>) = read_records(file)?.into_iter().unzip();
+    let (names, records): (Vec<_>, Vec<_>) = read_records(File::open(file)?)?.into_iter().unzip();
     let clock = Instant::now();
     let fit = training.fit(&Genome::<f64>::new(), &records)?;
     let (updates, time) = (fit.history.len() - 1, clock.elapsed());
@@ -98,4 +115,15 @@ fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+#[test]
+fn a_file_is_read_or_its_fault_is_named() {
+    let read = |text: &str| read_records(text.as_bytes()).map_err(|error| error.to_string());
+    let expected = vec![("a".to_owned(), vec![Some(Base::A), None, Some(Base::G)])];
+    assert_eq!(read(">a first\r\naN\r\nG\r\n"), Ok(expected));
+    assert!(read("\n>a\nACGT\n").unwrap_err().contains("blank line"));
+    assert!(read("\u{feff}>a\nACGT\n").unwrap_err().contains("byte-order mark"));
+    assert!(read(">a\rACGT\r").unwrap_err().contains("CR alone"));
+    assert!(read(">a\nACJT\n").unwrap_err().contains("record a at line 1, base 3"));
 }

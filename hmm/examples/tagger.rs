@@ -81,7 +81,7 @@ fn each_word<X>(sentences: &[Sentence], each: impl Fn(&str, &str) -> X) -> Vec<V
     sentences.iter().map(words).collect()
 }
 
-fn tag(train: &[Sentence], test: &[Sentence]) -> Result<()> {
+fn tag(train: &[Sentence], test: &[Sentence], out: &mut impl Write) -> Result<()> {
     let vocabulary = Vocabulary::new(train);
     let tags: BTreeSet<&str> = train.iter().flatten().map(|(_, tag)| tag.as_str()).collect();
     let states: BTreeMap<&str, usize> = tags.iter().copied().zip(0..).collect();
@@ -106,7 +106,6 @@ fn tag(train: &[Sentence], test: &[Sentence]) -> Result<()> {
             }
         }
     }
-    let mut out = io::stdout().lock();
     writeln!(out, "{} tags, {} symbols", tags.len(), vocabulary.symbols())?;
     writeln!(out, "log-probability of the best paths: {log_probability:.6}")?;
     writeln!(
@@ -134,7 +133,7 @@ impl Score {
 
 fn main() -> ExitCode {
     let result = match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
-        [train, test] => read(train).and_then(|train| tag(&train, &read(test)?)),
+        [train, test] => read(train).and_then(|train| tag(&train, &read(test)?, &mut io::stdout())),
         _ => Err("usage: tagger TRAIN TEST".into()),
     };
     result.map_or_else(
@@ -144,4 +143,13 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+#[test]
+#[ignore = "needs HMM_DATA"]
+fn the_treebank_is_tagged_as_expected() -> Result<()> {
+    let (folder, mut out) = (std::env::var("HMM_DATA")? + "/ud_english_ewt", Vec::new());
+    tag(&read(&format!("{folder}/train.tsv"))?, &read(&format!("{folder}/test.tsv"))?, &mut out)?;
+    assert_eq!(String::from_utf8(out)?.lines().last(), Some("22304 of 25094"));
+    Ok(())
 }

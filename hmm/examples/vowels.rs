@@ -61,37 +61,48 @@ fn first_model(utterances: &[&[Frame]]) -> hmm::Result<Hmm<DiagonalGaussian>> {
     Hmm::from_rows(vec![1.0, 0.0, 0.0], transitions, emissions)
 }
 
-fn train(speaker: u32, all: &[Utterance]) -> hmm::Result<Hmm<DiagonalGaussian>> {
+fn train(speaker: u32, all: &[Utterance]) -> hmm::Result<Fit<DiagonalGaussian>> {
     let own = all.iter().filter(|utterance| utterance.speaker == speaker);
     let own: Vec<&[Frame]> = own.map(|utterance| &utterance.frames[..]).collect();
-    let fit = BaumWelch::new().iterations(UPDATES).fit(&first_model(&own)?, &own)?;
-    let [start, first, last] = [0, 1, UPDATES].map(|row| fit.history[row].log_likelihood);
-    println!("{speaker:>7} {start:>15.8} {first:>15.8} {last:>15.8}");
-    Ok(fit.model)
+    BaumWelch::new().iterations(UPDATES).fit(&first_model(&own)?, &own)
 }
 
-fn run() -> Result<()> {
-    let folder = std::env::args_os().nth(1).map(PathBuf::from);
-    let folder = folder.ok_or("give the folder that holds train.csv and test.csv")?;
-    let (training, test) = (read(&folder.join("train.csv"))?, read(&folder.join("test.csv"))?);
-    let speakers: BTreeSet<u32> = training.iter().map(|utterance| utterance.speaker).collect();
-    let frames: Vec<&[Frame]> = test.iter().map(|utterance| &utterance.frames[..]).collect();
+/// Each speaker's fit.
+type Fits = BTreeMap<u32, Fit<DiagonalGaussian>>;
 
-    println!("training log-likelihood");
-    println!("speaker {:>15} {:>15} {:>15}", "start", "1 update", format!("{UPDATES} updates"));
+fn train_all(training: &[Utterance]) -> Result<Fits> {
+    let speakers: BTreeSet<u32> = training.iter().map(|utterance| utterance.speaker).collect();
+    let fit = |speaker| train(speaker, training).map_err(|e| format!("speaker {speaker}: {e}"));
+    speakers.into_iter().map(|speaker| Ok((speaker, fit(speaker)?))).collect()
+}
+
+/// The number of utterances that their own speaker's model finds likeliest.
+fn count_named(fits: &Fits, test: &[Utterance]) -> Result<usize> {
+    let frames: Vec<&[Frame]> = test.iter().map(|utterance| &utterance.frames[..]).collect();
     let mut best = vec![(f64::NEG_INFINITY, None); test.len()];
-    for speaker in speakers {
-        let model =
-            train(speaker, &training).map_err(|error| format!("speaker {speaker}: {error}"))?;
-        for (best, score) in best.iter_mut().zip(model.log_likelihood_each(&frames)) {
+    for (&speaker, fit) in fits {
+        for (best, score) in best.iter_mut().zip(fit.model.log_likelihood_each(&frames)) {
             let score = score.map_err(|error| format!("test.csv: {error}"))?;
             if score > best.0 {
                 *best = (score, Some(speaker));
             }
         }
     }
-    let right = test.iter().zip(best).filter(|(utterance, best)| best.1 == Some(utterance.speaker));
-    println!("speakers named correctly: {} of {}", right.count(), test.len());
+    Ok(test.iter().zip(best).filter(|(utterance, best)| best.1 == Some(utterance.speaker)).count())
+}
+
+fn run() -> Result<()> {
+    let folder = std::env::args_os().nth(1).map(PathBuf::from);
+    let folder = folder.ok_or("give the folder that holds train.csv and test.csv")?;
+    let (training, test) = (read(&folder.join("train.csv"))?, read(&folder.join("test.csv"))?);
+    let fits = train_all(&training)?;
+    println!("training log-likelihood");
+    println!("speaker {:>15} {:>15} {:>15}", "start", "1 update", format!("{UPDATES} updates"));
+    for (speaker, fit) in &fits {
+        let [start, first, last] = [0, 1, UPDATES].map(|row| fit.history[row].log_likelihood);
+        println!("{speaker:>7} {start:>15.8} {first:>15.8} {last:>15.8}");
+    }
+    println!("speakers named correctly: {} of {}", count_named(&fits, &test)?, test.len());
     Ok(())
 }
 
@@ -103,4 +114,23 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+#[test]
+#[ignore = "needs HMM_DATA"]
+fn the_results_are_those_of_hmmlearn() -> Result<()> {
+    let folder = PathBuf::from(std::env::var("HMM_DATA")?).join("japanese_vowels");
+    let expected: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?;
+    let (fits, test) =
+        (train_all(&read(&folder.join("train.csv"))?)?, read(&folder.join("test.csv"))?);
+    assert_eq!((fits.len(), count_named(&fits, &test)?, test.len()), (9, 358, 370));
+    for (speaker, fit) in &fits {
+        let scores = &expected["baum_welch"]["training_log_likelihood"][speaker.to_string()];
+        for updates in [0, 1, UPDATES] {
+            let score = scores[updates.to_string()].as_f64().ok_or("a score is absent")?;
+            assert!((fit.history[updates].log_likelihood / score - 1.0).abs() < 1e-10, "{speaker}");
+        }
+    }
+    Ok(())
 }

@@ -7,7 +7,6 @@ mod findings;
 mod labelled;
 mod learner;
 mod priors;
-mod real_data;
 mod rounding;
 mod running;
 mod stationary;
