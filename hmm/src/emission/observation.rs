@@ -32,10 +32,17 @@ pub trait Observation: ToOwned<Owned: Send + Sync> + Debug + Sync + 'static {
     #[doc(hidden)]
     #[inline]
     fn encode(&self, _slot: &mut Slot<'_>) {}
+
+    /// The features, where they are the observation itself.
+    #[doc(hidden)]
+    #[inline]
+    fn floats(&self) -> &[f64] {
+        &[]
+    }
 }
 
 macro_rules! numeric_observations {
-    ($($type:ty: $numbers:expr),*) => {$(
+    ($($type:ty: $numbers:expr $(=> $floats:item)?),*) => {$(
         impl Observation for $type {
             fn coordinates(&self, out: &mut Vec<f64>) {
                 out.extend($numbers(self).iter().map(|&x| f64::from(x)));
@@ -47,12 +54,19 @@ macro_rules! numeric_observations {
 
             #[inline]
             fn encode(&self, slot: &mut Slot<'_>) {
-                slot.put_all($numbers(self).iter().map(|&x| x.into()));
+                $numbers(self).iter().for_each(|&x| slot.put(x.into()));
             }
+
+            $($floats)?
         }
     )*};
 }
-numeric_observations!(f64: from_ref, bool: from_ref, [f64]: identity, [u32]: identity);
+numeric_observations! {
+    f64: from_ref,
+    bool: from_ref,
+    [u32]: identity,
+    [f64]: identity => #[inline] fn floats(&self) -> &[f64] { self }
+}
 
 impl Observation for u32 {
     fn coordinates(&self, out: &mut Vec<f64>) {

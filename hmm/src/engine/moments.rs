@@ -2,7 +2,7 @@
 
 use num_traits::Zero;
 
-use crate::number::{Field, Ordered, Precision, Real, Semiring};
+use crate::number::{Field, Ordered, Precision, Real, Semiring, Wide};
 
 /// The weighted first and second moments of points in one or more dimensions.
 ///
@@ -105,13 +105,8 @@ impl<T: Real> Moments<T> {
     }
 
     fn add_point(&mut self, weight: &T::Wide, point: &[T], products: usize) {
-        if self.origin.is_empty() {
-            self.origin = vec![Zero::zero(); point.len()];
-            self.first = self.origin.clone();
-            self.second = vec![Zero::zero(); products];
-        }
-        if T::PRECISION != Precision::Exact && weight.compare(&self.weight).is_gt() {
-            point.iter().enumerate().for_each(|(x, value)| self.move_origin(x, value.widen()));
+        if self.origin.is_empty() || weight.compare(&self.weight).is_gt() {
+            self.centre_on(point, products);
         }
         for x in 0..point.len() {
             let moment = weight.times(&point[x].widen().minus(&self.origin[x]));
@@ -123,6 +118,16 @@ impl<T: Real> Moments<T> {
         }
         self.weight = self.weight.plus(weight);
         self.follow_mean();
+    }
+
+    /// Moves the origin to a point, with room for `products` second moments.
+    fn centre_on(&mut self, point: &[T], products: usize) {
+        self.origin.resize(point.len(), Zero::zero());
+        self.first.resize(point.len(), Zero::zero());
+        self.second.resize(products, Zero::zero());
+        if T::PRECISION != Precision::Exact {
+            point.iter().enumerate().for_each(|(x, value)| self.move_origin(x, value.widen()));
+        }
     }
 
     fn move_origin(&mut self, x: usize, origin: T::Wide) {
@@ -152,6 +157,31 @@ impl<T: Real> Moments<T> {
             if drift.plus(&drift).compare(&spread).is_gt() {
                 self.move_origin(x, self.origin[x].plus(&self.first[x].over(&self.weight)));
             }
+        }
+    }
+}
+
+impl Moments<f64> {
+    /// Adds a block of points with a total `weight` above zero. `add` adds their sums about the
+    /// origin, of which `products` are second moments.
+    ///
+    /// The origin always speaks for a fair share of the weight, so it is only some deviations from
+    /// the mean: where the block outweighs all before it, it moves to the `heaviest` point.
+    #[inline]
+    pub(crate) fn add_block(
+        &mut self,
+        weight: Wide,
+        (heaviest, products): (impl FnOnce() -> Vec<f64>, usize),
+        add: impl FnOnce(&mut Self),
+    ) {
+        let before = self.weight;
+        if weight > before * Wide::from(16.0) {
+            self.centre_on(&heaviest(), products);
+        }
+        add(self);
+        self.weight += weight;
+        if self.weight.parts().1 > before.parts().1 {
+            self.follow_mean();
         }
     }
 }

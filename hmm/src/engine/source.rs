@@ -93,6 +93,6 @@ pub trait Source<T: Real>: Sync {
     /// The vector form of the emissions, if they have one.
     fn kernel(&self) -> Option<&Kernel>;
 
-    /// Hands `block` each observation of `span`, valid or not.
-    fn encode(&self, span: Span, block: &mut Block<'_>);
+    /// Hands `block` each observation of one span or of eight, valid or not.
+    fn encode(&self, spans: &[Span], block: &mut Block<'_>);
 }

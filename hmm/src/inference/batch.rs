@@ -4,8 +4,8 @@ use std::borrow::Borrow;
 
 use crate::emission::{Density, Emission, Label, Observation, Sequence, Step, Tally};
 use crate::engine::Source;
-use crate::engine::vector::pack::prefetch;
-use crate::engine::vector::{Block, Kernel, Reading, Span};
+use crate::engine::vector::pack::{LANES, each_lane, prefetch};
+use crate::engine::vector::{Block, Group, Kernel, Reader, Reading, Slot, Span};
 use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::Real;
@@ -179,31 +179,63 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>> 
         self.model.kernel.as_deref()
     }
 
-    fn encode(&self, span: Span, block: &mut Block<'_>) {
-        let (model, first) = (self.model, &self.model.emissions[0]);
-        let (steps, next) = self.sequences[span.sequence].steps()[span.start..].split_at(span.len);
-        // Eight lanes that each read a little at a time are more than the processor foresees.
-        prefetch_all(&next[..next.len().min(2 * span.len)]);
-        if size_of::<&E::Observation>() > size_of::<usize>() {
-            // The numbers of a vector may lie anywhere.
-            let coming = steps.iter().filter(|_| span.start <= 1).chain(next.iter().take(span.len));
-            coming.filter_map(Step::observation).for_each(|vector| prefetch_all(vector.borrow()));
+    fn encode(&self, spans: &[Span], block: &mut Block<'_>) {
+        let steps = |span: Span| {
+            let (steps, next) =
+                self.sequences[span.sequence].steps()[span.start..].split_at(span.len);
+            // Eight lanes that each read a little at a time are more than the processor foresees.
+            prefetch_all(&next[..next.len().min(span.len)]);
+            if size_of::<&E::Observation>() > size_of::<usize>() {
+                // The numbers of a vector may lie anywhere.
+                let coming = next.iter().take(span.len);
+                coming
+                    .filter_map(Step::observation)
+                    .for_each(|vector| prefetch_all(vector.borrow()));
+            }
+            steps
+        };
+        match <&[Span; LANES]>::try_from(spans) {
+            Ok(spans) => block.fill_lanes(spans.map(steps), self.model),
+            Err(_) => block.fill_cells(steps(spans[0]), (0, 1), 0, self.model),
         }
-        block.fill(steps, |step, slot| {
-            let state = step.state().map(Label::index);
-            if state.is_some_and(|state| state >= model.state_count()) {
-                return (Reading::Invalid, None);
-            }
-            let Some(observation) = step.observation() else {
-                return (Reading::Missing, state);
-            };
-            let observation = observation.borrow();
-            if first.check(observation).is_err() && model.check_observation(observation).is_err() {
-                return (Reading::Invalid, None);
-            }
-            first.encode(observation, slot);
-            (Reading::Observed, state)
+    }
+}
+
+impl<E: Emission, S: States, X: Step<E::Observation, S::State>> Reader<X> for Hmm<E, S> {
+    #[inline(always)]
+    fn read(&self, step: &X, slot: Option<Slot<'_>>) -> (Reading, Option<usize>) {
+        if self.check_step(step).is_err() {
+            return (Reading::Invalid, None);
+        }
+        let state = step.state().map(Label::index);
+        let Some(observation) = step.observation() else {
+            return (Reading::Missing, state);
+        };
+        if let Some(mut slot) = slot {
+            self.emissions[0].encode(observation.borrow(), &mut slot);
+        }
+        (Reading::Observed, state)
+    }
+
+    #[inline(always)]
+    fn read_usual(&self, steps: [&X; LANES], mut group: Group<'_>) -> Option<u8> {
+        if steps.iter().any(|step| step.state().is_some()) {
+            return None;
+        }
+        let observations = each_lane!(lane => steps[lane].observation());
+        let observations = each_lane!(lane => observations[lane].as_ref().map(Borrow::borrow));
+        if group.put_vectors(
+            each_lane!(lane => observations[lane].map_or(&[][..], Observation::floats)),
+        ) {
+            return Some(u8::MAX);
+        }
+        let (first, mut present) = (&self.emissions[0], 0);
+        each_lane!(lane => if let Some(observation) = observations[lane] {
+            first.check(observation).ok()?;
+            first.encode(observation, &mut group.slot(lane));
+            present |= 1 << lane;
         });
+        Some(present)
     }
 }
 

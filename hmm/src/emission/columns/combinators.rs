@@ -40,8 +40,9 @@ impl Column for Parts {
         let mut logs = Scratch::new(block.len);
         for (column, present, own) in self.split(block) {
             column.log2_densities(own, &mut logs);
+            let cells = out.iter_mut().zip(&*logs).zip(present);
             vectorised!(block.instructions, simd => {
-                for ((out, log), present) in out.iter_mut().zip(&*logs).zip(present) {
+                for ((out, log), present) in cells {
                     let sum = load(simd, out);
                     *out = *load(simd, present).simd_eq(0.0).select(sum, sum + load(simd, log));
                 }

@@ -30,7 +30,7 @@ pub(super) use self::signed::{student_t, von_mises};
 use super::{Density, Tally};
 use crate::Result;
 pub(super) use crate::engine::vector::Column;
-use crate::engine::vector::pack::{Pack, Vector, load, power_of_two, splat};
+use crate::engine::vector::pack::{self, Pack, Vector, load, power_of_two, splat};
 use crate::engine::vector::{Features, vectorised};
 use crate::limits::LOWEST_LOG_DENSITY;
 use crate::number::Wide;
@@ -53,7 +53,7 @@ pub(super) fn of<F: 'static>(
 /// packs in the same place of other slices.
 macro_rules! each_pack {
     ($on:expr, $out:expr, $simd:ident, ($($x:ident = $packs:expr),+) => $value:expr) => {{
-        let out: &mut [$crate::engine::vector::pack::Pack] = $out;
+        let out: &mut [$crate::engine::vector::pack::Pack] = &mut $out[..];
         $(let $x = &$packs[..out.len()];)+
         $crate::engine::vector::vectorised!($on.instructions, $simd => {
             for (index, out) in out.iter_mut().enumerate() {
@@ -97,13 +97,7 @@ fn count_part(column: &dyn Column, block: Features<'_>, weights: &[Pack], part: 
 }
 
 fn sum(block: Features<'_>, values: &[Pack]) -> f64 {
-    vectorised!(block.instructions, simd => {
-        let mut sum = splat(simd, 0.0);
-        for value in values {
-            sum += load(simd, value);
-        }
-        sum.reduce_sum()
-    })
+    vectorised!(block.instructions, simd => pack::sum(simd, values))
 }
 
 /// Adds Σ weight · value to one of a tally's sums. Values are finite, and not negative where they

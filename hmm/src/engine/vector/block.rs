@@ -1,5 +1,12 @@
 //! Where a source writes a block of observations for the kernels.
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::pack::{LANES, Pack, each_lane, load, splat, transpose};
+use super::{InstructionSet, vectorised};
+
 /// Some consecutive steps of one sequence.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
@@ -8,82 +15,182 @@ pub struct Span {
     pub(crate) len: usize,
 }
 
-/// The cells that a span's observations go to.
+/// The cells that observations go to, in groups of eight: a step of each of eight spans, or eight
+/// steps of one.
 #[derive(Debug)]
 pub struct Block<'a> {
-    /// Feature by feature, a float for each cell.
-    pub(crate) features: &'a mut [f64],
-    /// 1 for each cell that has an observation, and otherwise 0.
-    pub(crate) present: &'a mut [f64],
-    /// The cell of the span's first step, and the distance to each next one.
-    pub(crate) first: usize,
-    pub(crate) stride: usize,
+    pub(crate) instructions: InstructionSet,
+    /// Feature by feature, a pack for each group. It is empty where there is no kernel.
+    pub(crate) features: &'a mut [Pack],
+    /// For each group, a bit for each cell, to be cleared where its step has no observation.
+    pub(crate) present: &'a mut [u8],
     /// The cells whose state is known, with that state.
     pub(crate) known: &'a mut Vec<(usize, usize)>,
-    pub(crate) any_missing: bool,
-    pub(crate) any_invalid: bool,
+    /// A bit for each span with an invalid step.
+    pub(crate) invalid: u8,
 }
 
 /// Takes the features of one observation, in order.
 #[derive(Debug)]
 pub struct Slot<'a> {
-    features: &'a mut [f64],
+    features: &'a mut [Pack],
     next: usize,
-    cells: usize,
+    groups: usize,
+    lane: usize,
 }
 
 impl Slot<'_> {
     /// Writes the next feature.
     #[inline(always)]
     pub(crate) fn put(&mut self, feature: f64) {
-        if let Some(cell) = self.features.get_mut(self.next) {
-            *cell = feature;
-        }
-        self.next += self.cells;
-    }
-
-    /// Writes the next features.
-    #[inline(always)]
-    pub(crate) fn put_all(&mut self, features: impl ExactSizeIterator<Item = f64>) {
-        let (first, count) = (self.next, features.len());
-        self.next += count * self.cells;
-        if self.next < self.features.len() + self.cells {
-            for (index, feature) in features.enumerate() {
-                self.features[first + index * self.cells] = feature;
-            }
-        }
+        self.features[self.next][self.lane] = feature;
+        self.next += self.groups;
     }
 }
 
 /// What a source makes of one step.
+#[derive(PartialEq)]
 pub(crate) enum Reading {
     Observed,
     Missing,
     Invalid,
 }
 
-impl Block<'_> {
-    /// Reads each of `steps`. `read` writes an observation's features, and gives the step's state
-    /// where it is known.
+/// How a source reads its steps.
+pub(crate) trait Reader<X> {
+    /// Writes an observation's features if there is a slot, and gives the state where it is known.
+    fn read(&self, step: &X, slot: Option<Slot<'_>>) -> (Reading, Option<usize>);
+
+    /// Reads eight steps at once into `group`, unless one of them is labelled or may be invalid.
+    /// Gives a bit for each that has an observation.
+    fn read_usual(&self, steps: [&X; LANES], group: Group<'_>) -> Option<u8>;
+}
+
+/// The features of eight cells.
+pub(crate) struct Group<'a> {
+    instructions: InstructionSet,
+    features: &'a mut [Pack],
+    index: usize,
+    groups: usize,
+}
+
+impl Group<'_> {
     #[inline(always)]
-    pub(crate) fn fill<X>(
+    pub(crate) fn slot(&mut self, lane: usize) -> Slot<'_> {
+        Slot { features: self.features, next: self.index, groups: self.groups, lane }
+    }
+
+    /// Writes eight vectors at once, and says whether they were all finite and of the right length,
+    /// as every family with a kernel then takes them.
+    #[inline(always)]
+    pub(crate) fn put_vectors(&mut self, vectors: [&[f64]; LANES]) -> bool {
+        let len = vectors[0].len();
+        len >= LANES
+            && len * self.groups == self.features.len()
+            && each_lane!(lane => vectors[lane].len() ^ len).iter().fold(0, |any, odd| any | odd)
+                == 0
+            && transpose_vectors(
+                self.instructions,
+                &vectors,
+                &mut self.features[self.index..],
+                self.groups,
+            )
+    }
+}
+
+impl Block<'_> {
+    /// Reads the steps of eight spans side by side.
+    #[inline]
+    pub(crate) fn fill_lanes<X>(&mut self, spans: [&[X]; LANES], reader: &impl Reader<X>) {
+        let groups = if self.features.is_empty() { 0 } else { self.present.len() };
+        let (shared, mut done) = (spans.iter().fold(groups, |len, span| span.len().min(len)), 0);
+        while done < self.present.len() {
+            let unusual = fill_usual(
+                self.instructions,
+                self.features,
+                self.present,
+                (&spans, done..shared),
+                reader,
+            );
+            done = if unusual < shared { unusual + LANES } else { usize::MAX };
+            for (lane, span) in spans.iter().enumerate().filter(|(_, span)| span.len() > unusual) {
+                let steps = &span[unusual..done.min(span.len())];
+                self.fill_cells(steps, (unusual * LANES + lane, LANES), lane, reader);
+            }
+        }
+    }
+
+    /// Reads the steps of span `index`, into every `stride`th cell from the `first`.
+    #[inline(never)]
+    pub(crate) fn fill_cells<X>(
         &mut self,
         steps: &[X],
-        read: impl Fn(&X, &mut Slot<'_>) -> (Reading, Option<usize>),
+        (first, stride): (usize, usize),
+        index: usize,
+        reader: &impl Reader<X>,
     ) {
-        let (features, cells, stride) = (&mut *self.features, self.present.len(), self.stride);
-        let mut cell = self.first;
-        for step in steps {
-            let (reading, state) = read(step, &mut Slot { features, next: cell, cells });
-            if !matches!(reading, Reading::Observed) {
-                self.present[cell] = 0.0;
-                self.any_missing = true;
-                self.any_invalid |= matches!(reading, Reading::Invalid);
+        let (features, present) = (&mut *self.features, &mut *self.present);
+        for (step, cell) in steps.iter().zip((0..).map(|step| first + step * stride)) {
+            let (group, lane, wanted) = (cell / LANES, cell % LANES, !features.is_empty());
+            let slot = Slot { features, next: group, groups: present.len(), lane };
+            let (reading, state) = reader.read(step, wanted.then_some(slot));
+            if reading != Reading::Observed {
+                present[group] &= !(1 << lane);
+                self.invalid |= u8::from(reading == Reading::Invalid) << index;
             }
             if let Some(state) = state {
                 self.known.push((cell, state));
             }
-            cell += stride;
         }
     }
+}
+
+/// Reads some `groups` for as long as their steps are usual, and gives the first that it left.
+///
+/// It is a function of its own so that the compiler knows that its arguments do not overlap.
+#[inline(never)]
+fn fill_usual<X>(
+    instructions: InstructionSet,
+    features: &mut [Pack],
+    present: &mut [u8],
+    (spans, wanted): (&[&[X]; LANES], Range<usize>),
+    reader: &impl Reader<X>,
+) -> usize {
+    let (spans, groups) = (each_lane!(lane => &spans[lane][..wanted.end]), present.len());
+    for index in wanted.clone() {
+        let group = Group { instructions, features, index, groups };
+        match reader.read_usual(each_lane!(lane => &spans[lane][index]), group) {
+            Some(u8::MAX) => {}
+            Some(observed) => present[index] = observed,
+            None => return index,
+        }
+    }
+    wanted.end.max(wanted.start)
+}
+
+/// Writes a pack for each dimension, `stride` apart, and says whether every float is finite.
+fn transpose_vectors(
+    instructions: InstructionSet,
+    vectors: &[&[f64]; LANES],
+    out: &mut [Pack],
+    stride: usize,
+) -> bool {
+    let len = vectors[0].len();
+    vectorised!(instructions, simd => {
+        let mut residues = [splat(simd, 0.0); 2];
+        for square in 0..len.div_ceil(LANES) {
+            // The last square overlaps the one before it.
+            let first = (square * LANES).min(len - LANES);
+            let mut rows = [splat(simd, 0.0); LANES];
+            for (lane, (row, vector)) in rows.iter_mut().zip(vectors).enumerate() {
+                *row = load(simd, &vector[first..first + LANES].as_chunks().0[0]);
+                // Only what is not finite leaves anything when multiplied by zero.
+                residues[lane % 2] = row.mul_add(0.0, residues[lane % 2]);
+            }
+            for (offset, column) in transpose(rows).into_iter().enumerate() {
+                out[(first + offset) * stride] = *column;
+            }
+        }
+        (residues[0] + residues[1]).simd_eq(0.0).all_true()
+    })
 }

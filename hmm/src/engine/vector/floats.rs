@@ -83,6 +83,30 @@ impl DerefMut for Buffer {
     }
 }
 
+/// Sums that take no space until something is added.
+#[derive(Default)]
+pub(crate) struct Sum(Option<Buffer>);
+
+impl Sum {
+    pub(crate) fn packs(&self) -> Option<&[Pack]> {
+        self.0.as_ref().map(Buffer::packs)
+    }
+
+    /// At least `len` packs, which is the same in every call.
+    #[inline]
+    pub(crate) fn packs_mut(&mut self, len: usize) -> &mut [Pack] {
+        &mut self.0.get_or_insert_with(|| Buffer::for_packs(len)).packs_mut()[..len]
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        let (Some(sums), Some(others)) = (&mut self.0, other.packs()) else {
+            return self.0 = self.0.take().or(other.0);
+        };
+        let sums = sums.packs_mut().as_flattened_mut();
+        sums.iter_mut().zip(others.as_flattened()).for_each(|(sum, other)| *sum += other);
+    }
+}
+
 /// A table of floats. Those of one batch share their memory, which lives as long as any of them.
 #[derive(Clone)]
 pub struct Floats {

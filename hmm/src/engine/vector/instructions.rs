@@ -48,7 +48,8 @@ impl fmt::Debug for InstructionSet {
 }
 
 /// `vectorised!(set, simd => expression)` compiles the expression for each instruction set and
-/// runs it on `set`. Whatever it calls that takes `simd` must be `#[inline(always)]`.
+/// runs it on `set`. Whatever it calls that takes `simd` must be `#[inline(always)]`. It takes
+/// what it uses by value, since a local behind a reference would be read again after each store.
 ///
 /// On x86 it skips SSE4.2, which adds little to SSE2 and a quarter to the build time.
 macro_rules! vectorised {
@@ -63,13 +64,13 @@ macro_rules! vectorised {
             #[allow(dead_code)]
             const $long: bool = true;
             match $set.0 {
-                Level::Avx512($simd) => $simd.vectorize(#[inline(always)] || $body),
-                Level::Avx2($simd) => $simd.vectorize(#[inline(always)] || $body),
+                Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $body),
+                Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $body),
                 _ => {
                     #[allow(dead_code)]
                     const $long: bool = false;
                     let $simd = Level::baseline().as_sse2().expect("x86-64 includes SSE2");
-                    $simd.vectorize(#[inline(always)] || $body)
+                    $simd.vectorize(#[inline(always)] move || $body)
                 }
             }
         }
@@ -77,7 +78,7 @@ macro_rules! vectorised {
         {
             #[allow(dead_code)]
             const $long: bool = false;
-            fearless_simd::dispatch!($set.0, $simd => $body)
+            fearless_simd::dispatch!($set.0, $simd => (#[inline(always)] move || $body)())
         }
     }};
 }

@@ -40,6 +40,16 @@ impl<'a> Features<'a> {
     pub(crate) fn get(&self, feature: usize) -> &'a [Pack] {
         &self.packs[feature * self.len..][..self.len]
     }
+
+    /// The first `count` features of the observation with the most weight.
+    pub(crate) fn heaviest(&self, count: usize, weights: &[Pack]) -> Vec<f64> {
+        let cells = weights.as_flattened().iter().enumerate();
+        let (cell, _) = cells.fold(
+            (0, 0.0),
+            |most, (cell, &weight)| if weight > most.1 { (cell, weight) } else { most },
+        );
+        (0..count).map(|feature| self.get(feature).as_flattened()[cell]).collect()
+    }
 }
 
 /// One state's family, for many observations at once.

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::floats::Buffer;
-use super::pack::{LANES, Pack, Vector, bits, load, pick, transpose};
+use super::pack::{LANES, Pack, Vector, each_lane, load, pick, transpose};
 
 pub(crate) struct Lookup {
     packs: usize,
@@ -67,35 +67,28 @@ impl<'a> View<'a> {
         &self.by_key[key.to_bits() as usize * self.packs..][..self.packs]
     }
 
-    /// Hands `visit` each state's floats for the keys of eight lanes, in order of state.
+    /// Hands `visit` each state's item, and its floats for the keys of eight lanes.
     #[inline(always)]
-    pub(crate) fn for_each_state<S: Simd>(
+    pub(crate) fn for_each_state<S: Simd, X>(
         self,
         keys: Vector<S>,
-        states: usize,
-        mut visit: impl FnMut(usize, Vector<S>),
+        items: impl IntoIterator<Item = X, IntoIter: ExactSizeIterator>,
+        mut visit: impl FnMut(X, Vector<S>),
     ) {
+        let mut items = items.into_iter();
         // Without long registers, picking is slower than fetching.
         if let (Some(by_state), true) = (self.by_state, S::f64s::LEN > 2) {
-            for (state, floats) in by_state[..states].iter().enumerate() {
-                visit(state, pick(load(keys.simd, floats), bits(keys)));
+            for (floats, item) in by_state[..items.len()].iter().zip(items) {
+                visit(item, pick(load(keys.simd, floats), keys));
             }
             return;
         }
-        let mut rows = [self.by_key; LANES];
-        for (row, key) in rows.iter_mut().zip(keys.to_array()) {
-            *row = self.row(key);
-        }
-        for pack in 0..self.packs {
-            let mut square = [keys; LANES];
-            for (floats, row) in square.iter_mut().zip(rows) {
-                *floats = load(keys.simd, &row[pack]);
-            }
-            for (offset, floats) in transpose(square).into_iter().enumerate() {
-                if pack * LANES + offset < states {
-                    visit(pack * LANES + offset, floats);
-                }
-            }
+        let (rows, packs) = (each_lane!(lane => self.row(keys[lane])), items.len().div_ceil(LANES));
+        for pack in 0..packs.min(self.packs) {
+            let square = transpose(each_lane!(lane => load(keys.simd, &rows[lane][pack])));
+            each_lane!(offset => if let Some(item) = items.next() {
+                visit(item, square[offset]);
+            });
         }
     }
 }

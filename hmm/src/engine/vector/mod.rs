@@ -12,6 +12,7 @@ mod grid;
 mod instructions;
 mod kernel;
 mod lookup;
+mod native;
 mod outcome;
 pub(crate) mod pack;
 mod passes;
@@ -22,8 +23,8 @@ mod shape;
 mod symbols;
 mod weighted_moments;
 
-pub(crate) use block::Reading;
 pub use block::{Block, Slot, Span};
+pub(crate) use block::{Group, Reader, Reading};
 pub use engine::VectorEngine;
 pub use floats::Floats;
 pub use instructions::InstructionSet;

@@ -4,7 +4,9 @@
 //! or −∞ for zero, whose mantissa then means nothing.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u8x64, u64x8};
+use fearless_simd::{f64x8, u64x8};
+
+use super::native;
 
 /// The number of floats in a pack.
 pub(crate) const LANES: usize = 8;
@@ -14,6 +16,20 @@ pub type Pack = [f64; LANES];
 
 /// Eight floats in registers.
 pub(crate) type Vector<S> = f64x8<S>;
+
+/// `each_lane!(lane => value)` is an array of the values. Unlike a loop or `map`, it always unrolls.
+macro_rules! each_lane {
+    ($lane:ident => $value:expr) => {
+        $crate::engine::vector::pack::each_lane!($lane => $value, 0 1 2 3 4 5 6 7)
+    };
+    ($lane:ident => $value:expr, $($index:literal)*) => {
+        [$({
+            let $lane: usize = $index;
+            $value
+        }),*]
+    };
+}
+pub(crate) use each_lane;
 
 /// Adding this to a whole number leaves it in the low bits of the sum.
 const TO_LOW_BITS: f64 = (3u64 << 51) as f64;
@@ -40,9 +56,20 @@ pub(crate) fn bits<S: Simd>(values: Vector<S>) -> u64x8<S> {
     values.bitcast()
 }
 
+/// The sum of all the floats.
+#[inline(always)]
+pub(crate) fn sum<S: Simd>(simd: S, packs: &[Pack]) -> f64 {
+    let ((pairs, rest), mut sums) = (packs.as_chunks(), [splat(simd, 0.0); 2]);
+    for [first, second] in pairs {
+        sums = [sums[0] + load(simd, first), sums[1] + load(simd, second)];
+    }
+    let last = if let [last] = rest { load(simd, last) } else { splat(simd, 0.0) };
+    (sums[0] + sums[1] + last).reduce_sum()
+}
+
 /// mantissa · 2^(exponent + offset), or 0 where `exponent` is below `lowest`.
 ///
-/// It adds to the exponent's bits, so no subnormal number, which is slow, ever arises.
+/// Callers choose `lowest` so that no subnormal number, which is slow, ever arises.
 #[inline(always)]
 pub(crate) fn narrow<S: Simd>(
     mantissa: Vector<S>,
@@ -50,6 +77,10 @@ pub(crate) fn narrow<S: Simd>(
     offset: f64,
     lowest: f64,
 ) -> Vector<S> {
+    let raised = if offset == 0.0 { exponent } else { exponent + offset };
+    if let Some(value) = native::narrow(mantissa, raised, splat(mantissa.simd, lowest + offset)) {
+        return value;
+    }
     let scaled = bits(mantissa) + (bits(exponent + (TO_LOW_BITS + offset)) << 52);
     exponent.simd_ge(lowest).select(scaled.bitcast(), splat(mantissa.simd, 0.0))
 }
@@ -112,14 +143,13 @@ pub(crate) fn prefetch(address: *const u8) {
     let _ = address;
 }
 
-/// For each lane, the entry of `table` whose index is in the lane's bits.
+/// For each lane, the entry of `table` whose index is in the lowest three of the lane's bits.
 #[inline(always)]
-pub(crate) fn pick<S: Simd>(table: Vector<S>, indices: u64x8<S>) -> Vector<S> {
-    let first_bytes: u8x64<S> = (indices << 3).bitcast();
-    let lowest = u8x64::from_fn(table.simd, |byte| byte as u8 & 8);
-    let bytes = first_bytes.swizzle_dyn_within_blocks(lowest)
-        + u8x64::from_fn(table.simd, |byte| byte as u8 & 7);
-    table.swizzle_dyn(bytes)
+pub(crate) fn pick<S: Simd>(table: Vector<S>, indices: Vector<S>) -> Vector<S> {
+    match native::pick(table, indices) {
+        Some(picked) => picked,
+        None => load(table.simd, &indices.map(|index| table[index.to_bits() as usize % LANES])),
+    }
 }
 
 /// Writes each lane's floats, pack after pack, to its own slice, for as long as that is.

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::algebra::{Direction, Matrix, Store};
 use super::lookup::Lookup;
-use super::pack::{LANES, Pack, power_of_two};
+use super::pack::{Pack, power_of_two};
 use super::shape::{Layout, Paths, Shape};
 use crate::engine::Chain;
 use crate::recursion::Edges;
@@ -19,6 +19,7 @@ pub(crate) struct Prepared {
     pub(crate) allows_plain: bool,
     /// Whether every transition is possible, so that a zero in one row leaves none in the next.
     pub(crate) is_full: bool,
+    pub(crate) is_dense: bool,
     /// For each direction, for wide rows and for plain ones.
     matrices: [[OnceLock<Store>; 2]; 2],
     log_sources: OnceLock<Edges<f64>>,
@@ -38,21 +39,32 @@ impl Prepared {
         let allows_plain = shape.paths == Paths::All
             && likely_ways.as_flattened().iter().all(|&likely| likely)
             && (shape.layout == Layout::Lanes || chain.is_dense(Paths::All));
+        let is_dense = chain.is_dense(shape.paths);
         let is_full = chain.edges() == shape.states.pow(2);
         let (matrices, log_sources, log_columns) = Default::default();
-        Self { chain, shape, start, end, allows_plain, is_full, matrices, log_sources, log_columns }
+        Self {
+            chain,
+            shape,
+            start,
+            end,
+            allows_plain,
+            is_full,
+            is_dense,
+            matrices,
+            log_sources,
+            log_columns,
+        }
     }
 
     #[inline]
     pub(crate) fn matrix(&self, direction: Direction, plain: bool) -> Matrix<'_> {
-        self.matrices[direction as usize][usize::from(plain)]
-            .get_or_init(|| Store::new(self.chain.clone(), self.shape.with_plain(plain), direction))
-            .matrix()
+        self.store(direction, plain).matrix()
     }
 
     #[inline]
-    pub(crate) fn transitions(&self) -> &Edges<f64> {
-        &self.chain.transitions
+    pub(crate) fn store(&self, direction: Direction, plain: bool) -> &Store {
+        self.matrices[direction as usize][usize::from(plain)]
+            .get_or_init(|| Store::new(self.chain.clone(), self.shape.with_plain(plain), direction))
     }
 
     /// For each state, the logarithm in base 2 of each transition into it.
@@ -60,7 +72,7 @@ impl Prepared {
         self.log_sources.get_or_init(|| self.chain.transitions.map(|p| p.log2()).transposed())
     }
 
-    /// The same with each state as a key, where the matrix is small or dense.
+    /// The same with each state as a key, where the matrix is dense.
     pub(crate) fn log_columns(&self) -> Option<&Lookup> {
         let (states, edges) = (self.shape.states, &self.chain.transitions);
         let columns = || {
@@ -68,8 +80,6 @@ impl Prepared {
             edges.iter().for_each(|(from, to, p)| rows[from * states + to] = p.log2());
             Lookup::new(states, states, |from, to| rows[from * states + to])
         };
-        self.log_columns
-            .get_or_init(|| (states <= LANES || self.chain.is_dense(Paths::Best)).then(columns))
-            .as_ref()
+        self.log_columns.get_or_init(|| self.is_dense.then(columns)).as_ref()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 
-use super::algebra::LOWEST_WEIGHT;
+use super::algebra::{LOWEST_WEIGHT, with_sized_access};
 use super::grid::Grid;
 use super::lookup::Lookup;
 use super::pack::{LANES, Pack, bits, load, power_of_two, splat};
@@ -74,23 +74,24 @@ impl SymbolTable {
         let padding: Pack = std::array::from_fn(|lane| {
             if lane <= (self.states - 1) % LANES { 0.0 } else { f64::NEG_INFINITY }
         });
-        let rows = out[..steps * (packs + 1)].chunks_exact_mut(packs + 1);
-        vectorised!(shape.instructions, simd => match shape.layout {
-            Layout::Lanes => {
-                for (row, symbols) in rows.zip(symbols) {
-                    row[packs] = *splat(simd, 0.0);
-                    table.for_each_state(load(simd, symbols), packs, #[inline(always)] |state, weights| row[state] = *weights);
-                }
-            }
-            Layout::Single => {
+        let out = &mut out[..steps * (packs + 1)];
+        with_sized_access!(shape, access => {
+            let (packs, zero) = (access.packs(), access.splat(0.0));
+            let rows = out.chunks_exact_mut(packs + 1);
+            if access.is_single() {
                 for (row, symbol) in rows.zip(symbols.as_flattened()) {
-                    row[packs] = *splat(simd, 0.0);
                     for (out, weights) in row.iter_mut().zip(table.row(*symbol)) {
-                        *out = *load(simd, weights);
+                        *out = *access.load(weights);
                     }
                     if shape.paths == Paths::Best {
-                        row[packs - 1] = *(load(simd, &row[packs - 1]) + load(simd, &padding));
+                        row[packs - 1] = *(access.load(&row[packs - 1]) + access.load(&padding));
                     }
+                    row[packs] = *zero;
+                }
+            } else {
+                for (row, symbols) in rows.zip(symbols) {
+                    table.for_each_state(access.load(symbols), &mut row[..packs], #[inline(always)] |out, weights| *out = *weights);
+                    row[packs] = *zero;
                 }
             }
         });

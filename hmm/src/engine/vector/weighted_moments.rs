@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 
-use super::pack::{LANES, Pack, load, power_of_two, splat};
+use super::pack::{Pack, load, power_of_two, splat, sum};
 use super::{Features, vectorised};
 use crate::engine::Moments;
 use crate::number::Wide;
@@ -19,61 +19,62 @@ pub(crate) fn add_moments(
     weights: &[Pack],
     moments: &mut Moments<f64>,
 ) {
-    let block = vectorised!(observations.instructions, simd => block_moments(simd, observations, dimensions, weights));
-    if let Some(mut block) = block {
-        return moments.absorb(&mut block);
-    }
-    let mut point = Vec::new();
-    for (cell, &weight) in weights.as_flattened().iter().enumerate().filter(|(_, w)| **w > 0.0) {
-        point.clear();
-        point.extend((0..dimensions).map(|d| observations.get(d).as_flattened()[cell]));
-        moments.add(&weight.into(), &point);
-    }
+    let total = vectorised!(observations.instructions, simd => sum(simd, weights));
+    let heaviest = || observations.heaviest(dimensions, weights);
+    moments.add_block(total.into(), (heaviest, dimensions), |moments| {
+        vectorised!(observations.instructions, simd => for dimension in 0..dimensions {
+            let (values, origin) = (observations.get(dimension), moments.origin[dimension]);
+            let (first, second) = (&mut moments.first[dimension], &mut moments.second[dimension]);
+            let sums = plain_sums(simd, values, weights, origin.to_f64());
+            if SAFE_SQUARES.contains(&(sums.1 + second.to_f64().min(1.0))) {
+                (*first, *second) = (*first + Wide::from(sums.0), *second + Wide::from(sums.1));
+            } else {
+                add_wide_sums(values, weights, origin, (first, second));
+            }
+        });
+    });
 }
 
-/// The moments about the heaviest observation, unless plain floats cannot hold them.
-///
-/// That point is at most √cells deviations from the mean, which bounds the cancellation.
+/// Σ w·(x − origin) and Σ w·(x − origin)²
 #[inline(always)]
-fn block_moments<S: Simd>(
-    simd: S,
-    observations: Features<'_>,
-    dimensions: usize,
-    weights: &[Pack],
-) -> Option<Moments<f64>> {
-    let zero = splat(simd, 0.0);
-    let (mut total, mut top, mut top_pack, mut pack) = (zero, zero, zero, zero);
-    for weight in weights {
-        let weight = load(simd, weight);
-        top_pack = weight.simd_gt(top).select(pack, top_pack);
-        (total, top, pack) = (total + weight, top.max(weight), pack + 1.0);
+fn plain_sums<S: Simd>(simd: S, values: &[Pack], weights: &[Pack], origin: f64) -> (f64, f64) {
+    // Several sums, so that none waits for its last term.
+    const WAYS: usize = 4;
+    let (mut first, mut second) = ([splat(simd, 0.0); WAYS], [splat(simd, 0.0); WAYS]);
+    let (values, weights) = (values.as_chunks::<WAYS>(), weights.as_chunks::<WAYS>());
+    macro_rules! add {
+        ($way:expr, $value:expr, $weight:expr) => {{
+            let offset = load(simd, $value) - origin;
+            let moment = load(simd, $weight) * offset;
+            (first[$way], second[$way]) =
+                (first[$way] + moment, moment.mul_add(offset, second[$way]));
+        }};
     }
-    let heaviest = top.reduce_max();
-    let lane = (0..LANES).find(|&lane| top[lane] == heaviest && heaviest > 0.0)?;
-    let pack = top_pack[lane] as usize;
+    for (values, weights) in values.0.iter().zip(weights.0) {
+        for way in 0..WAYS {
+            add!(way, &values[way], &weights[way]);
+        }
+    }
+    for (value, weight) in values.1.iter().zip(weights.1) {
+        add!(0, value, weight);
+    }
+    (
+        ((first[0] + first[1]) + (first[2] + first[3])).reduce_sum(),
+        ((second[0] + second[1]) + (second[2] + second[3])).reduce_sum(),
+    )
+}
 
-    let mut moments = Moments::<f64> {
-        weight: total.reduce_sum().into(),
-        origin: Vec::with_capacity(dimensions),
-        first: Vec::with_capacity(dimensions),
-        second: Vec::with_capacity(dimensions),
-    };
-    for dimension in 0..dimensions {
-        let values = observations.get(dimension);
-        let origin = values[pack][lane];
-        let (mut first, mut second) = (zero, zero);
-        for (value, weight) in values.iter().zip(weights) {
-            let offset = load(simd, value) - origin;
-            let moment = load(simd, weight) * offset;
-            (first, second) = (first + moment, moment.mul_add(offset, second));
-        }
-        let second = second.reduce_sum();
-        if !SAFE_SQUARES.contains(&second) {
-            return None;
-        }
-        moments.origin.push(Wide::from(origin));
-        moments.first.push(first.reduce_sum().into());
-        moments.second.push(second.into());
+#[cold]
+fn add_wide_sums(
+    values: &[Pack],
+    weights: &[Pack],
+    origin: Wide,
+    (first, second): (&mut Wide, &mut Wide),
+) {
+    let cells = values.as_flattened().iter().zip(weights.as_flattened());
+    for (&value, &weight) in cells.filter(|(_, weight)| **weight > 0.0) {
+        let offset = Wide::from(value) - origin;
+        let moment = Wide::from(weight) * offset;
+        (*first, *second) = (*first + moment, *second + moment * offset);
     }
-    Some(moments)
 }

@@ -102,7 +102,7 @@ where
         None
     }
 
-    fn encode(&self, span: Span, block: &mut Block<'_>) {
-        self.batch.encode(span, block);
+    fn encode(&self, spans: &[Span], block: &mut Block<'_>) {
+        self.batch.encode(spans, block);
     }
 }

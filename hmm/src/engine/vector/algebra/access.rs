@@ -26,6 +26,11 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     }
 
     #[inline(always)]
+    pub(crate) fn is_single(self) -> bool {
+        SINGLE
+    }
+
+    #[inline(always)]
     pub(super) fn states(self) -> usize {
         if SINGLE { self.shape.states } else { self.packs() }
     }
@@ -104,7 +109,7 @@ pub(crate) use with_access;
 /// As `with_access!`, and compiled again for the fewest states, where loops would cost the most.
 macro_rules! with_sized_access {
     ($shape:expr, $access:ident => $body:expr) => {
-        with_sized_access!($shape, $access => $body, (false 2) (false 3) (false 4) (true 1))
+        $crate::engine::vector::algebra::with_sized_access!($shape, $access => $body, (false 2) (false 3) (false 4) (true 1))
     };
     ($shape:expr, $access:ident => $body:expr, $(($single:literal $packs:literal))*) => {{
         use $crate::engine::vector::{algebra::Access, shape::Layout, vectorised};

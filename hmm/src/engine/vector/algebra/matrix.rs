@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use super::product::tiles;
+use super::sparse::{Listing, Sparse};
 use crate::engine::Chain;
 use crate::engine::vector::floats::Buffer;
 use crate::engine::vector::pack::{LANES, power_of_two};
-use crate::engine::vector::shape::{Layout, Paths, Shape};
+use crate::engine::vector::shape::{Paths, Shape};
 use crate::engine::vector::symbols::LIFT;
-use crate::recursion::Edges;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -16,52 +16,65 @@ pub(crate) enum Direction {
     Backward,
 }
 
-/// An entry of either store leads from one source state to one pack of target states.
+/// The transitions as a whole matrix where enough of them are present, and as a listing.
 pub(crate) struct Store {
     chain: Arc<Chain<f64>>,
     shape: Shape,
     direction: Direction,
-    /// Every entry, tile by tile and then source by source, where enough of them are present.
+    /// Tile by tile and then source by source, an entry for each pack of targets.
     dense: Option<Buffer>,
-    sparse: OnceLock<Sparse>,
+    listing: OnceLock<Listing>,
 }
 
 /// A [`Store`], ready to read.
 #[derive(Clone, Copy)]
-pub(crate) struct Matrix<'a> {
-    pub(crate) dense: Option<&'a [f64]>,
-    store: &'a Store,
+pub(crate) enum Matrix<'a> {
+    Dense(&'a [f64], &'a Store),
+    Sparse(Sparse<'a>),
 }
 
 impl<'a> Matrix<'a> {
     #[inline(always)]
-    pub(crate) fn sparse(self) -> &'a Sparse {
-        self.store.sparse.get_or_init(|| self.store.listed())
+    pub(crate) fn is_dense(self) -> bool {
+        matches!(self, Self::Dense(..))
     }
-}
 
-/// The entries that are not zero, each with its own exponent.
-pub(crate) struct Sparse {
-    /// A row for each pack of targets, whose columns are its sources.
-    pub(crate) entries: Edges<()>,
-    /// The two floats of each entry's values.
-    pub(crate) floats: [Vec<f64>; 2],
+    #[inline(always)]
+    pub(crate) fn sparse(self) -> Sparse<'a> {
+        match self {
+            Self::Dense(_, store) => store.listing().view(),
+            Self::Sparse(sparse) => sparse,
+        }
+    }
 }
 
 impl Store {
     pub(crate) fn new(chain: Arc<Chain<f64>>, shape: Shape, direction: Direction) -> Self {
-        let mut matrix = Self { chain, shape, direction, dense: None, sparse: OnceLock::new() };
-        if matrix.chain.is_dense(shape.paths) {
-            matrix.dense = Some(matrix.tiled());
-        } else {
-            matrix.matrix().sparse();
-        }
-        matrix
+        let mut store = Self { chain, shape, direction, dense: None, listing: OnceLock::new() };
+        store.dense = store.chain.is_dense(shape.paths).then(|| store.tiled());
+        store
     }
 
     #[inline]
     pub(crate) fn matrix(&self) -> Matrix<'_> {
-        Matrix { dense: self.dense.as_ref().map(|dense| dense.packs().as_flattened()), store: self }
+        match &self.dense {
+            Some(dense) => Matrix::Dense(dense.packs().as_flattened(), self),
+            None => Matrix::Sparse(self.listing().view()),
+        }
+    }
+
+    /// Where one of the chain's edges stands in the listing, unless it is zero, and its first
+    /// float. The place is its entry times the targets in a pack, plus its target's lane.
+    pub(crate) fn find(&self, edge: usize) -> Option<(usize, f64)> {
+        self.listing().find(edge, self.entry())
+    }
+
+    #[inline]
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| {
+            let edges: Vec<_> = self.edges().collect();
+            Listing::new(self.shape, &edges, |p, terms| self.listed(p, terms))
+        })
     }
 
     /// The floats in an entry.
@@ -69,25 +82,33 @@ impl Store {
         LANES / self.shape.lanes()
     }
 
-    /// Each `(source, target, probability)` that is not zero.
+    /// Each `(source, target, probability)`.
     fn edges(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        self.chain.transitions.iter().filter(|edge| *edge.2 > 0.0).map(|(from, to, &p)| match self
-            .direction
-        {
+        self.chain.transitions.iter().map(|(from, to, &p)| match self.direction {
             Direction::Forward => (from, to, p),
             Direction::Backward => (to, from, p),
         })
     }
 
-    /// The floats that stand for a probability in the dense store, or in the sparse one.
+    /// The float that stands for a probability in the whole matrix.
     #[inline]
-    fn floats(&self, p: f64, dense: bool) -> [f64; 2] {
+    fn float(&self, p: f64) -> f64 {
         match self.shape.paths {
-            Paths::Best => [p.log2(), 0.0],
-            Paths::All if self.shape.plain => [if p.is_normal() { p } else { 0.0 }, 0.0],
-            Paths::All if dense => [p * power_of_two(LIFT), 0.0],
-            Paths::All => Paths::All.floats(p.into()),
+            Paths::Best => p.log2(),
+            Paths::All if !self.shape.plain => p.abs() * power_of_two(LIFT),
+            Paths::All if p.is_normal() => p,
+            Paths::All => 0.0,
         }
+    }
+
+    /// The floats that stand for a probability in the listing. Mantissas are so small that a sum
+    /// of `terms` of them stays below 1.
+    fn listed(&self, p: f64, terms: usize) -> [f64; 2] {
+        if self.shape.paths == Paths::Best || self.shape.plain {
+            return [self.float(p), 0.0];
+        }
+        let ([mantissa, exponent], room) = (Paths::All.floats(p.into()), terms.next_power_of_two());
+        [mantissa / room as f64, exponent + f64::from(room.ilog2())]
     }
 
     fn tiled(&self) -> Buffer {
@@ -105,48 +126,13 @@ impl Store {
             })
             .collect();
         self.edges().for_each(|(source, target, p)| {
-            let float = self.floats(p, true)[0];
+            let float = self.float(p);
             // The last state also fills the rest of its pack, so that no product there looks lost.
             let targets =
                 if target + 1 == states { &places[target..] } else { &places[target..=target] };
             targets.iter().for_each(|(first, stride)| floats[first + source * stride] = float);
         });
         buffer
-    }
-
-    #[cold]
-    fn listed(&self) -> Sparse {
-        let entry = self.entry();
-        let mut sources = vec![Vec::new(); self.shape.packs()];
-        self.edges().for_each(|(source, target, _)| sources[target / entry].push((source, ())));
-        for sources in &mut sources {
-            sources.sort_unstable();
-            sources.dedup();
-        }
-        let entries = Edges::from_rows(sources);
-        let zero = self.floats(0.0, false);
-        let mut sparse = Sparse {
-            floats: zero.map(|float| vec![float; entries.values().len() * entry]),
-            entries,
-        };
-        for (source, target, p) in self.edges() {
-            if let Some(place) = sparse.place(self.shape.layout, source, target) {
-                [sparse.floats[0][place], sparse.floats[1][place]] = self.floats(p, false);
-            }
-        }
-        sparse
-    }
-}
-
-impl Sparse {
-    /// Where an edge stands in `floats`.
-    pub(crate) fn place(&self, layout: Layout, source: usize, target: usize) -> Option<usize> {
-        match layout {
-            Layout::Lanes => self.entries.position(target, source),
-            Layout::Single => {
-                Some(self.entries.position(target / LANES, source)? * LANES + target % LANES)
-            }
-        }
     }
 }
 
@@ -166,7 +152,7 @@ impl Chain<f64> {
             Paths::All => {
                 edges == states * states || (edges > 3 * states && 5 * edges > states * states)
             }
-            Paths::Best => 3 * edges > states * states,
+            Paths::Best => states <= LANES || 3 * edges > states * states,
         }
     }
 }

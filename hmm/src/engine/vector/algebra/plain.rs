@@ -21,8 +21,8 @@ pub(crate) const LOWEST_WEIGHT: i32 = -600;
 /// Totals start from this, so that the least entries of a matrix make no subnormal number.
 const SEED: f64 = power_of_two(-1000);
 
-/// A total above this owes nothing to its seed, or to terms that underflowed.
-const TRUSTED: f64 = power_of_two(-900);
+/// A total above this owes nothing to its seed, and what brings it back near 1 leaves ξ in range.
+const TRUSTED: f64 = power_of_two(-500);
 
 pub(super) struct Plain<S, const SINGLE: bool, const PACKS: usize> {
     pub(super) access: Access<S, SINGLE, PACKS>,

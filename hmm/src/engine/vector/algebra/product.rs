@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::{Access, Matrix, Sparse};
+use super::{Access, Matrix, Sparse, with_degree};
 use crate::engine::vector::pack::{Pack, Vector, splat};
 use crate::engine::vector::shape::{Layout, Shape};
 use crate::engine::vector::vectorised;
@@ -46,7 +46,7 @@ const fn widest_tile<S: Simd>(single: bool) -> usize {
 
 /// Splits `packs` evenly, since a narrow tile would wait on its own sums.
 #[inline(always)]
-fn split(packs: usize, widest: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn split(packs: usize, widest: usize) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     (1..=packs.div_ceil(widest)).rev().map(move |tiles_left| {
         let len = if tiles_left == 1 {
@@ -77,15 +77,22 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         matrix: Matrix<'_>,
         out: &mut [Pack],
     ) -> Vector<S> {
-        match matrix.dense {
-            Some(dense) if PACKS > 0 => self.tile::<G, PACKS>(gather, plane, dense, out),
-            Some(dense) => self.load(&self.any_size().tiled_product(gather, plane, dense, out)),
-            None => {
-                let (sparse, mut least) = (matrix.sparse(), self.splat(f64::INFINITY));
-                for (pack, out) in out[..self.packs()].iter_mut().enumerate() {
+        match matrix {
+            Matrix::Dense(dense, _) if PACKS > 0 => {
+                self.tile::<G, PACKS>(gather, plane, dense, out)
+            }
+            Matrix::Dense(dense, _) => {
+                self.load(&self.any_size().tiled_product(gather, plane, dense, out))
+            }
+            Matrix::Sparse(_) if PACKS > 0 => {
+                unreachable!("only whole matrices have sized products")
+            }
+            Matrix::Sparse(sparse) => {
+                let mut least = self.splat(f64::INFINITY);
+                with_degree!(sparse => for (pack, out) in out[..self.packs()].iter_mut().enumerate() {
                     let total = self.over_edges(gather, plane, (sparse, 0), pack);
                     (*out, least) = (*total, least.min(total));
-                }
+                });
                 least
             }
         }
@@ -97,14 +104,14 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         self,
         gather: &G,
         plane: &[Pack],
-        (sparse, float): (&Sparse, usize),
+        (sparse, float): (Sparse<'_>, usize),
         pack: usize,
     ) -> Vector<S> {
-        let (span, mut total) = (sparse.entries.span(pack), self.splat(G::EMPTY));
-        let entries = sparse.floats[float][span.start * Self::ENTRY..span.end * Self::ENTRY]
-            .chunks_exact(Self::ENTRY);
-        for (&source, entry) in sparse.entries.columns()[span].iter().zip(entries) {
-            total = gather.next(total, self.source(plane, source as usize), self.entry(entry, 0));
+        let mut entries = self.entries(sparse, pack);
+        let Some(first) = entries.next() else { return self.splat(G::EMPTY) };
+        let mut total = gather.first(self.sources(plane, first), self.float(first, float));
+        for entry in entries {
+            total = gather.next(total, self.sources(plane, entry), self.float(entry, float));
         }
         total
     }
@@ -149,7 +156,7 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
     ) -> Pack {
         self.simd.vectorize(
             #[inline(always)]
-            || {
+            move || {
                 let mut least = self.splat(f64::INFINITY);
                 for tile in split(self.packs(), widest_tile::<S>(SINGLE)) {
                     let (matrix, out) = (

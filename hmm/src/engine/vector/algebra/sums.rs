@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::maxima::Largest;
 use super::product::Gather;
-use super::{Access, Matrix, Sparse};
+use super::{Access, Matrix, Sparse, with_degree};
 use crate::engine::vector::pack::{Pack, Vector, bits, narrow, power_of_two, widen};
 use crate::engine::vector::symbols::LIFT;
 use crate::recursion::Algebra;
@@ -27,7 +27,10 @@ const LOSSLESS: f64 = -540.0;
 const TRUSTED: f64 = power_of_two(-744);
 
 /// Totals above this serve as mantissas just as they are, so most steps extract no exponent.
-const LEVEL: f64 = power_of_two(TOP + LIFT - 64);
+const LEVEL: f64 = power_of_two(-64);
+
+/// A sparse product leaves a row's exponents alone while the largest is within this of zero.
+const NEAR: f64 = power_of_two(20);
 
 /// What the bits of a dense total carry beyond its value.
 const EXCESS: u64 = ((TOP + LIFT) as u64) << 52;
@@ -81,24 +84,31 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
         let (access, packs) = (self.access, self.access.packs());
         let (aligned, (mantissas, exponents)) = (&mut self.aligned[..packs], access.planes(row));
         let top = access.top(exponents);
-        out[2 * packs] = *(access.load(&row[2 * packs]) + top);
-        let (out_mantissas, out_exponents) = access.planes_mut(out);
-
-        if matrix.dense.is_none() {
-            access.lower(exponents, top, aligned);
-            let sparse = matrix.sparse();
-            for pack in 0..packs {
-                let (mantissa, exponent) = access.sum_over_edges(mantissas, aligned, sparse, pack);
-                (out_mantissas[pack], out_exponents[pack]) = (*mantissa, *exponent);
+        if let (Matrix::Sparse(sparse), true) = (matrix, PACKS <= 1) {
+            // As a branch, so that a step does not wait for its largest exponent.
+            if top.abs().simd_le(NEAR).all_true() {
+                out[2 * packs] = row[2 * packs];
+                with_degree!(sparse => access.sparse_product(mantissas, exponents, sparse, out));
+            } else {
+                let shift = access.shift(exponents, matrix);
+                out[2 * packs] = *(access.load(&row[2 * packs]) + shift);
+                access.lower(exponents, shift, aligned);
+                access.sparse_product(mantissas, aligned, sparse, out);
             }
             return;
         }
+        out[2 * packs] = *(access.load(&row[2 * packs]) + top);
+        let (out_mantissas, out_exponents) = access.planes_mut(out);
         for pack in 0..packs {
             let exponent = access.load(&exponents[pack]) - top;
             aligned[pack] = *narrow(access.load(&mantissas[pack]), exponent, TOP.into(), DROPPED);
             out_exponents[pack] = *access.splat(0.0);
         }
-        if access.product(&Sum, aligned, matrix, out_mantissas).simd_lt(LEVEL).any_true() {
+        if access
+            .product(&Sum, aligned, matrix, out_mantissas)
+            .simd_lt(LEVEL * power_of_two(TOP + LIFT))
+            .any_true()
+        {
             self.settle(row, top, matrix, out);
         }
     }
@@ -120,7 +130,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Sums<'_, S, SINGLE, PACKS>
         for pack in 0..packs {
             let total: Vector<S> = (bits(access.load(&out_mantissas[pack])) + EXCESS).bitcast();
             let (mantissa, exponent) = if lossy && total.simd_lt(TRUSTED).any_true() {
-                access.sum_over_edges(mantissas, lowered, matrix.sparse(), pack)
+                normalised(access.sum_over_edges(mantissas, lowered, matrix.sparse(), pack))
             } else {
                 widen(total, (-TOP - LIFT).into())
             };
@@ -138,25 +148,54 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         }
     }
 
-    /// Σᵢ row(i)·matrix(i, j) for one pack of targets, aligned to each target's largest term.
+    /// What propagating a row takes from its exponents, and adds to its scale.
+    #[inline(always)]
+    pub(crate) fn shift(self, exponents: &[Pack], matrix: Matrix<'_>) -> Vector<S> {
+        let top = self.top(exponents);
+        if matrix.is_dense() { top } else { top.abs().simd_le(NEAR).select(self.splat(0.0), top) }
+    }
+
+    #[inline(always)]
+    fn sparse_product(
+        self,
+        mantissas: &[Pack],
+        exponents: &[Pack],
+        sparse: Sparse<'_>,
+        out: &mut [Pack],
+    ) {
+        let ((out_mantissas, out_exponents), mut least) = (self.planes_mut(out), self.splat(1.0));
+        for pack in 0..self.packs() {
+            let (total, exponent) = self.sum_over_edges(mantissas, exponents, sparse, pack);
+            (out_mantissas[pack], out_exponents[pack]) = (*total, *exponent);
+            least = total.simd_gt(0.0).select(least.min(total), least);
+        }
+        if least.simd_lt(LEVEL).any_true() {
+            for (mantissa, exponent) in out_mantissas.iter_mut().zip(out_exponents) {
+                let value = normalised((self.load(mantissa), self.load(exponent)));
+                (*mantissa, *exponent) = (*value.0, *value.1);
+            }
+        }
+    }
+
+    /// Σᵢ row(i)·matrix(i, j) for one pack of targets, as a total times 2 to the exponent of each
+    /// target's largest term.
     #[inline(always)]
     fn sum_over_edges(
         self,
         mantissas: &[Pack],
         exponents: &[Pack],
-        sparse: &Sparse,
+        sparse: Sparse<'_>,
         pack: usize,
     ) -> (Vector<S>, Vector<S>) {
-        let largest = self.over_edges(&Largest(1.0), exponents, (sparse, 1), pack).max(f64::MIN);
+        let largest = self.over_edges(&Largest(1.0), exponents, (sparse, 1), pack);
         let mut total = self.splat(0.0);
-        for (entry, (source, _)) in sparse.entries.span(pack).zip(sparse.entries.row(pack)) {
-            let exponent =
-                self.source(exponents, source) + self.entry(&sparse.floats[1], entry) - largest;
-            let value = narrow(self.source(mantissas, source), exponent, 0.0, -200.0);
-            total = Sum.next(total, value, self.entry(&sparse.floats[0], entry));
+        for entry in self.entries(sparse, pack) {
+            // Where every term is zero this is NaN, which `narrow` drops.
+            let exponent = self.sources(exponents, entry) + self.float(entry, 1) - largest;
+            let value = narrow(self.sources(mantissas, entry), exponent, 0.0, -200.0);
+            total = Sum.next(total, value, self.float(entry, 0));
         }
-        let (mantissa, exponent) = widen(total, 0.0);
-        (mantissa, exponent + largest)
+        (total, largest)
     }
 
     /// The largest exponent of left(i)·right(i).
@@ -186,9 +225,16 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
             self.load(&left_mantissas[pack]) * self.load(&mantissas[pack]),
             exponent,
             offset,
-            -800.0 - offset,
+            -750.0 - offset,
         )
     }
+}
+
+/// The same value with a mantissa in [½, 1).
+#[inline(always)]
+fn normalised<S: Simd>((total, exponent): (Vector<S>, Vector<S>)) -> (Vector<S>, Vector<S>) {
+    let (mantissa, rest) = widen(total, 0.0);
+    (mantissa, exponent + rest)
 }
 
 /// Σᵢ α(i)·end(i), as a mantissa and an exponent.

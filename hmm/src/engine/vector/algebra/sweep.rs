@@ -21,6 +21,8 @@ pub(crate) trait Sweep: Sized {
     /// Whether best paths spend enough time in it to compile it for each small size.
     const DECODES: bool;
 
+    fn matrix(&self) -> Matrix<'_>;
+
     fn sweep<A: PackAlgebra, const PACKS: usize>(self, algebra: &mut A);
 
     /// Says whether every value stayed in range, as it does unless the rows are plain. `plane` is
@@ -52,7 +54,7 @@ fn run_on<S: Simd, W: Sweep>(simd: S, sweep: W, shape: Shape, plane: &mut [Pack]
     }
     let sized = W::DECODES || shape.paths == Paths::All;
     match (shape.layout, shape.packs()) {
-        (Layout::Lanes, _) if sized => in_lanes!(2 3 4 5 6 7 8),
+        (Layout::Lanes, _) if sized && sweep.matrix().is_dense() => in_lanes!(2 3 4 5 6 7 8),
         (Layout::Lanes, _) => run_sized(Access::<S, false> { simd, shape }, sweep, plane),
         (Layout::Single, 1) if sized && const { largest_size::<S>() > 0 } => {
             run_sized(Access::<S, true, 1> { simd, shape }, sweep, plane)
@@ -69,7 +71,7 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
 ) -> bool {
     access.simd.vectorize(
         #[inline(always)]
-        || {
+        move || {
             // A local of known size can live in registers.
             let mut local = [[0.0; LANES]; PACKS];
             let aligned = if PACKS > 0 { &mut local } else { plane };
@@ -105,6 +107,11 @@ impl Sweep for Forward<'_> {
     const DECODES: bool = true;
 
     #[inline(always)]
+    fn matrix(&self) -> Matrix<'_> {
+        self.a
+    }
+
+    #[inline(always)]
     fn sweep<A: PackAlgebra, const PACKS: usize>(self, algebra: &mut A) {
         let (width, a) = (algebra.width(), |t| (t < self.moves).then_some(self.a));
         if PACKS == 0 {
@@ -131,6 +138,11 @@ pub(crate) struct Backward<'a> {
 
 impl Sweep for Backward<'_> {
     const DECODES: bool = false;
+
+    #[inline(always)]
+    fn matrix(&self) -> Matrix<'_> {
+        self.a_back
+    }
 
     #[inline(always)]
     fn sweep<A: PackAlgebra, const PACKS: usize>(self, algebra: &mut A) {

@@ -1,17 +1,17 @@
 //! Expected counts.
 //!
-//! They are summed in plain floats, which drop a γ below about 2⁻⁸⁷⁰. That cannot matter to a
+//! They are summed in plain floats, which drop a γ below about 2⁻⁹⁰⁰. That cannot matter to a
 //! state whose count is far larger; the few whose count is not are [`Starved`](super::Starved).
 
 use super::Job;
 use super::edge_counts::EdgeCounts;
 use super::smoothing::{Order, Smoothed, smooth};
-use super::weights::keep_present;
-use crate::engine::vector::floats::Buffer;
+use super::weights::set_absent;
+use crate::engine::vector::floats::Sum;
 use crate::engine::vector::grid::Grid;
-use crate::engine::vector::pack::{LANES, Pack, power_of_two};
+use crate::engine::vector::pack::{LANES, Pack, power_of_two, sum};
 use crate::engine::vector::piece::{Fault, Lane};
-use crate::engine::vector::shape::Layout;
+use crate::engine::vector::shape::{Layout, Shape};
 use crate::engine::vector::{Kernel, VectorEngine, vectorised};
 use crate::engine::{Tally, Totals};
 use crate::number::Wide;
@@ -22,7 +22,7 @@ pub(crate) struct Counter {
     end: Vec<f64>,
     edges: EdgeCounts,
     /// Where the kernel is a table, the counts of its symbols, in its order.
-    symbols: Option<Buffer>,
+    symbols: Sum,
     tallies: Vec<Tally<f64>>,
 }
 
@@ -32,17 +32,14 @@ fn lane_weights(job: &Job<'_>, lanes: &[Lane<'_>], heaviest: f64) -> Pack {
     std::array::from_fn(|lane| lanes.get(lane % job.shape.lanes()).map_or(0.0, weight))
 }
 
-pub(super) fn add_buffer(sums: &mut Option<Buffer>, other: Option<Buffer>) {
-    match (sums.as_mut(), other) {
-        (Some(sums), Some(other)) => {
-            let sums = sums.packs_mut().as_flattened_mut();
-            sums.iter_mut()
-                .zip(other.packs().as_flattened())
-                .for_each(|(sum, other)| *sum += other);
+/// The sum of a state's γ, once that of any cell which is not `present` is zero.
+fn sum_present(shape: Shape, gamma: &mut [Pack], present: Option<&[u8]>) -> f64 {
+    vectorised!(shape.instructions, simd => {
+        if let Some(present) = present {
+            set_absent(simd, gamma, present, 0.0);
         }
-        (None, other) => *sums = other,
-        _ => {}
-    }
+        sum(simd, gamma)
+    })
 }
 
 impl Counter {
@@ -52,7 +49,7 @@ impl Counter {
             start: zeros.clone(),
             end: zeros,
             edges: EdgeCounts::default(),
-            symbols: None,
+            symbols: Sum::default(),
             tallies,
         }
     }
@@ -94,35 +91,35 @@ impl Counter {
     ) {
         let (shape, loaded) = (job.shape, &smoothed.swept.loaded);
         let (features, present, groups) = (loaded.features(shape), &*loaded.present, loaded.groups);
-        let observed = present
-            .as_flattened()
-            .iter()
-            .enumerate()
-            .filter(|(_, present)| **present > 0.0)
-            .map(|(cell, _)| cell);
         match job.kernel {
             Some(Kernel::Symbols(table)) => {
                 let size = (table.symbols + 1) * shape.states.div_ceil(LANES);
-                let counts = self.symbols.get_or_insert_with(|| Buffer::for_packs(size));
-                table.count(shape, (features.get(0), loaded.steps.len()), grid, counts.packs_mut());
+
+                table.count(
+                    shape,
+                    (features.get(0), loaded.steps.len()),
+                    grid,
+                    self.symbols.packs_mut(size),
+                );
             }
             Some(Kernel::Columns(columns)) => {
                 if shape.layout == Layout::Single {
                     grid.cells_to_states(groups);
                 }
+                let gaps = loaded.has_gaps();
                 let states = grid.by_state.chunks_mut(grid.stride).zip(&mut self.tallies);
                 for (column, (gamma, tally)) in columns.iter().zip(states) {
-                    let total =
-                        vectorised!(shape.instructions, simd => keep_present(simd, gamma, present));
+                    let gamma = &mut gamma[..groups];
+                    let total = sum_present(shape, gamma, gaps.then_some(present));
                     // Less could matter only to a state that will be counted again.
                     if total > power_of_two(-900) {
                         tally.add_weight(&total.into());
-                        column.count(features, &gamma[..groups], tally);
+                        column.count(features, gamma, tally);
                     }
                 }
             }
             None => {
-                for cell in observed {
+                for cell in loaded.observed() {
                     let (lane, t) = (
                         &mut lanes[cell % shape.lanes()],
                         loaded.steps.start + cell / shape.lanes(),
@@ -143,16 +140,14 @@ impl Counter {
             .zip(others)
             .for_each(|(sum, other)| *sum += other);
         self.edges.merge(other.edges);
-        add_buffer(&mut self.symbols, other.symbols);
+        self.symbols.merge(other.symbols);
         self.tallies.iter_mut().zip(&other.tallies).for_each(|(tally, other)| tally.merge(other));
     }
 
     pub(crate) fn totals(mut self, engine: &VectorEngine, kernel: Option<&Kernel>) -> Totals<f64> {
-        if let (Some(counts), Some(Kernel::Symbols(table))) = (&self.symbols, kernel) {
-            let rows = counts
-                .packs()
-                .as_flattened()
-                .chunks_exact(self.tallies.len().next_multiple_of(LANES));
+        if let (Some(counts), Some(Kernel::Symbols(table))) = (self.symbols.packs(), kernel) {
+            let rows =
+                counts.as_flattened().chunks_exact(self.tallies.len().next_multiple_of(LANES));
             for (state, tally) in self.tallies.iter_mut().enumerate() {
                 let mut total = 0.0;
                 tally.sums = rows

@@ -92,8 +92,8 @@ fn trace_in_lanes(
         let (states, mut state) = (access.packs(), access.splat(0.0));
         for (t, (delta, path)) in delta.chunks_exact(states + 1).zip(path).enumerate().rev() {
             let (mut best, mut predecessor) = (access.splat(f64::NEG_INFINITY), access.splat(0.0));
-            columns.for_each_state(state, states, #[inline(always)] |from, log| {
-                let score = access.load(&delta[from]) + log;
+            columns.for_each_state(state, delta[..states].iter().enumerate(), #[inline(always)] |(from, delta), log| {
+                let score = access.load(delta) + log;
                 predecessor = score.simd_gt(best).select(access.splat(f64::from_bits(from as u64)), predecessor);
                 best = best.max(score);
             });

@@ -4,6 +4,8 @@ mod carried;
 mod counting;
 mod decoding;
 mod edge_counts;
+mod edge_products;
+mod moves;
 mod output;
 mod smoothing;
 mod starved;

@@ -14,7 +14,10 @@ use crate::engine::vector::piece::Lane;
 use crate::engine::vector::shape::Layout;
 
 /// The exponent that the largest α·β of a step is given, so that a γ near the least float survives.
-pub(super) const RAISED: f64 = 200.0;
+const RAISED: i32 = 400;
+
+/// A smaller γ is taken as zero, since subnormal numbers are slow.
+const LEAST_GAMMA: f64 = power_of_two(-1020);
 
 /// Exponents are whole floats, and past this they no longer add exactly.
 const BLURRED: f64 = -power_of_two(48);
@@ -32,8 +35,7 @@ pub(super) enum Order {
 pub(super) struct Smoothed<'a> {
     pub(super) swept: Swept<'a>,
     /// For each step, what turns α·β into γ: an exponent to take away, and then a factor. The
-    /// factor holds the lane's weight, and is 0 past the lane's end. For wide rows it
-    /// also holds 2^−`RAISED`.
+    /// factor holds the lane's weight, and is 0 past the lane's end.
     pub(super) norms: &'a [[Pack; 2]],
     /// Each float's lane's length, less the block's first step.
     pub(super) remaining: Pack,
@@ -93,19 +95,18 @@ fn gamma(
         for (t, (norm, (alpha, beta))) in norms.iter_mut().zip(rows).enumerate() {
             let (top, mut total) = (access.top_of_product(alpha, beta), zero);
             for pack in 0..access.packs() {
-                let joint = access.plain_product(alpha, beta, pack, top, RAISED);
+                let joint = access.plain_product(alpha, beta, pack, top, RAISED.into());
                 (out[t * step_stride + pack * pack_stride], total) = (*joint, total + joint);
             }
             let total = access.finish_sum(total);
             let live = remaining.simd_gt(0.0) & total.simd_gt(0.0);
-            *norm = [*top, *live.select(weights / total, zero)];
-            (lowest, remaining) = (lowest.min(live.select(top, zero)), remaining - 1.0);
-        }
-        for pack in 0..access.packs() {
-            for (t, [_, factor]) in norms.iter().enumerate() {
+            let (factor, least) = (live.select(weights / total, zero), total * LEAST_GAMMA);
+            for pack in 0..access.packs() {
                 let gamma = &mut out[t * step_stride + pack * pack_stride];
-                *gamma = *(access.load(gamma) * access.load(factor));
+                *gamma = *(access.load(gamma).simd_ge(least).select(access.load(gamma), zero) * factor);
             }
+            *norm = [*top, *(factor * power_of_two(RAISED))];
+            (lowest, remaining) = (lowest.min(live.select(top, zero)), remaining - 1.0);
         }
         *lowest
     })

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Job;
 use super::counting::count_one;
-use super::smoothing::{Order, RAISED, Smoothed, smooth};
+use super::smoothing::{Order, Smoothed, smooth};
 use crate::engine::vector::Kernel;
 use crate::engine::vector::pack::{LANES, power_of_two};
 use crate::engine::vector::piece::Lane;
@@ -76,8 +76,7 @@ impl Starved {
                     for (row, t) in (steps.start..steps.end.min(lane.len)).enumerate() {
                         let shape = swept.shape;
                         let [top, factor] = norms[row].map(|pack| pack[index]);
-                        let norm = Wide::from_parts(factor, if shape.plain { 0.0 } else { RAISED })
-                            * weight;
+                        let norm = Wide::from(factor) * weight;
                         let (alpha, beta) =
                             (shape.row(swept.alpha, row), shape.row(swept.beta, row));
                         let gamma = |state| {

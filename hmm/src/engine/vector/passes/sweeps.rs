@@ -39,6 +39,17 @@ impl Job<'_> {
 
     /// The steps in a block whose planes hold about `packs` packs, for a job of `len` steps.
     pub(super) fn block(&self, packs: usize, fewest: usize, len: usize) -> usize {
+        static T: std::sync::LazyLock<[usize; 3]> = std::sync::LazyLock::new(|| {
+            ["T0", "T1", "T2"].map(|n| std::env::var(n).map_or(0, |v| v.parse().unwrap()))
+        });
+        let packs = if packs == 512 && T[1] > 0 {
+            T[1]
+        } else if packs == 256 && T[0] > 0 {
+            T[0]
+        } else {
+            packs
+        };
+        let fewest = if fewest == 32 && T[2] > 0 { T[2] } else { fewest };
         let steps = packs / self.shape.packs();
         let steps = match (self.shape.layout, self.kernel) {
             (Layout::Single, _) => steps.clamp(LANES * fewest, 256).next_multiple_of(LANES),

@@ -1,90 +1,116 @@
-//! Sums over the cells of a block, of one state's value in one table times another's in another.
+//! Σₜ αₜ(i)/P · onwardₜ₊₁(j) for every pair of states, as the product of two tables.
 
 use fearless_simd::prelude::*;
 
-use crate::engine::vector::grid::Grid;
-use crate::engine::vector::pack::{LANES, Pack, load, splat};
-use crate::recursion::Edges;
+use super::moves::Moves;
+use crate::engine::vector::algebra::{split, with_access};
+use crate::engine::vector::pack::{LANES, Pack, load, splat, transpose};
+use crate::engine::vector::shape::Shape;
+use crate::engine::vector::vectorised;
 
-/// sums(edge) += Σ left(from)·right(to) over the cells.
-#[inline(always)]
-pub(super) fn add_edge_products<S: Simd>(
-    simd: S,
-    left: &Grid<'_>,
-    right: &Grid<'_>,
-    (edges, groups): (&Edges<f64>, usize),
-    sums: &mut [f64],
-) {
-    for from in 0..edges.size() {
-        let lefts = &left.by_state[from * left.stride..][..groups];
-        for (sum, (to, _)) in sums[edges.span(from)].iter_mut().zip(edges.row(from)) {
-            let mut total = splat(simd, 0.0);
-            for (left, right) in lefts.iter().zip(&right.by_state[to * right.stride..]) {
-                total += load(simd, left) * load(simd, right);
+/// The two factors: for each eight states, a pack for each cell.
+pub(super) struct Tables<'a> {
+    shape: Shape,
+    cells: usize,
+    factors: [&'a [Pack]; 2],
+}
+
+impl<'a> Tables<'a> {
+    /// The packs that the tables of `steps` steps need.
+    pub(super) fn size(shape: Shape, steps: usize) -> usize {
+        2 * shape.states.div_ceil(LANES) * (steps * shape.lanes() + 1)
+    }
+
+    /// Writes the tables. A step that plain floats cannot hold goes to `unfit` instead.
+    pub(super) fn new(
+        moves: Moves<'_>,
+        space: &'a mut [Pack],
+        unfit: &mut dyn FnMut(usize),
+    ) -> Self {
+        let (shape, cells) = (moves.shape, moves.len() * moves.shape.lanes());
+        let (left, right) = space.split_at_mut(Self::size(shape, moves.len()) / 2);
+        let (mut factors, lanes) = ([&mut *left, &mut *right], shape.lanes());
+        with_access!(shape, access => for (t, step) in moves.iter().enumerate() {
+            let (fits, zero) = (step.fits(access), access.splat(0.0));
+            if !fits {
+                unfit(t);
             }
-            *sum += total.reduce_sum();
-        }
-    }
-}
-
-/// sums(i, j) += Σ left(i)·right(j) over the cells, a square of registers at a time.
-#[inline(always)]
-pub(super) fn add_products<S: Simd>(
-    simd: S,
-    left: &Grid<'_>,
-    right: &Grid<'_>,
-    sizes: (usize, usize),
-    sums: &mut [f64],
-) {
-    if S::f64s::LEN == LANES && sizes.0 > 2 {
-        add_squares::<S, 4>(simd, left, right, sizes, sums);
-    } else {
-        add_squares::<S, 2>(simd, left, right, sizes, sums);
-    }
-}
-
-#[inline(always)]
-fn add_squares<S: Simd, const SIDE: usize>(
-    simd: S,
-    left: &Grid<'_>,
-    right: &Grid<'_>,
-    (states, groups): (usize, usize),
-    sums: &mut [f64],
-) {
-    /// States past the last repeat it, and their sums are dropped.
-    #[inline(always)]
-    fn side<'a, const SIDE: usize>(
-        grid: &'a Grid<'_>,
-        first: usize,
-        states: usize,
-        groups: usize,
-    ) -> [&'a [Pack]; SIDE] {
-        let mut rows = [&grid.by_state[..groups]; SIDE];
-        for (offset, row) in rows.iter_mut().enumerate() {
-            *row = &grid.by_state[(first + offset).min(states - 1) * grid.stride..][..groups];
-        }
-        rows
-    }
-    for from in (0..states).step_by(SIDE) {
-        let lefts = side::<SIDE>(left, from, states, groups);
-        for to in (0..states).step_by(SIDE) {
-            let rights = side::<SIDE>(right, to, states, groups);
-            let mut square = [[splat(simd, 0.0); SIDE]; SIDE];
-            for group in 0..groups {
-                for (row, left) in square.iter_mut().zip(lefts) {
-                    for (sum, right) in row.iter_mut().zip(rights) {
-                        *sum = load(simd, &left[group]).mul_add(load(simd, &right[group]), *sum);
+            for eight in 0..shape.states.div_ceil(LANES) {
+                let place = eight * (cells | 1) + t * lanes;
+                if lanes == 1 {
+                    let [left, right] = if fits { step.factors(access, eight) } else { [zero; 2] };
+                    (factors[0][place], factors[1][place]) = (*left, *right);
+                    continue;
+                }
+                let (mut lefts, mut rights) = ([zero; LANES], [zero; LANES]);
+                for offset in 0..LANES {
+                    if fits && eight * LANES + offset < shape.states {
+                        [lefts[offset], rights[offset]] = step.factors(access, eight * LANES + offset);
+                    }
+                }
+                for (table, square) in factors.iter_mut().zip([lefts, rights]) {
+                    for (out, cell) in table[place..][..LANES].iter_mut().zip(transpose(square)) {
+                        *out = *cell;
                     }
                 }
             }
-            let mut totals = [[0.0; SIDE]; SIDE];
-            for (totals, row) in totals.iter_mut().zip(square) {
-                for (total, sum) in totals.iter_mut().zip(row) {
-                    *total = sum.reduce_sum();
+        });
+        Self { shape, cells, factors: [left, right] }
+    }
+
+    /// Adds the product to `sums`, which has eight packs for each eight targets and then each eight
+    /// sources.
+    pub(super) fn add_product(&self, sums: &mut [Pack]) {
+        vectorised!(self.shape.instructions, simd => self.add_tiles(simd, sums));
+    }
+
+    /// Where a pair's sum stands among the floats of the product.
+    pub(super) fn place(states: usize, from: usize, to: usize) -> usize {
+        (to / LANES * states.next_multiple_of(LANES) + from) * LANES + to % LANES
+    }
+
+    #[inline(always)]
+    fn add_tiles<S: Simd>(&self, simd: S, sums: &mut [Pack]) {
+        let eights = self.shape.states.div_ceil(LANES);
+        for targets in split(eights, if S::f64s::LEN == LANES { 3 } else { 1 }) {
+            for from in (0..self.shape.states).step_by(S::f64s::LEN) {
+                let tile = (from, targets.start);
+                match const { S::f64s::LEN } {
+                    8 if targets.len() == 3 => self.add_tile::<S, 8, 3>(simd, tile, sums),
+                    8 => self.add_tile::<S, 8, 2>(simd, tile, sums),
+                    4 => self.add_tile::<S, 4, 1>(simd, tile, sums),
+                    _ => self.add_tile::<S, 2, 1>(simd, tile, sums),
                 }
             }
-            for (sums, totals) in sums[from * states..].chunks_exact_mut(states).zip(&totals) {
-                sums[to..].iter_mut().zip(totals).for_each(|(sum, total)| *sum += total);
+        }
+    }
+
+    /// The sums of `SOURCES` states and `EIGHTS` packs of targets, which stay in registers.
+    #[inline(always)]
+    fn add_tile<S: Simd, const SOURCES: usize, const EIGHTS: usize>(
+        &self,
+        simd: S,
+        (from, first_eight): (usize, usize),
+        sums: &mut [Pack],
+    ) {
+        let column =
+            |factor: usize, eight| &self.factors[factor][eight * (self.cells | 1)..][..self.cells];
+        let (left, within) = (column(0, from / LANES), from % LANES / SOURCES * SOURCES);
+        let right: [_; EIGHTS] = std::array::from_fn(|eight| column(1, first_eight + eight));
+        let mut tile = [[splat(simd, 0.0); SOURCES]; EIGHTS];
+        for (cell, left) in left.iter().enumerate() {
+            for source in 0..SOURCES {
+                let left = splat(simd, left[within + source]);
+                for eight in 0..EIGHTS {
+                    tile[eight][source] =
+                        load(simd, &right[eight][cell]).mul_add(left, tile[eight][source]);
+                }
+            }
+        }
+        for (eight, totals) in tile.into_iter().enumerate() {
+            let first = Self::place(self.shape.states, from, (first_eight + eight) * LANES) / LANES;
+            for (sum, total) in sums[first..][..SOURCES].iter_mut().zip(totals) {
+                *sum = *(load(simd, sum) + total);
             }
         }
     }

@@ -1,8 +1,10 @@
 //! From observations to rows of emission weights.
 
 use std::f64::consts::LOG2_E;
+use std::iter::repeat;
 use std::ops::Range;
 
+use fearless_simd::mask64x8;
 use fearless_simd::prelude::*;
 
 use super::Job;
@@ -22,8 +24,8 @@ pub(super) struct Loaded<'a> {
     pub(super) steps: Range<usize>,
     /// The number of packs that the cells take.
     pub(super) groups: usize,
-    /// 1 for each cell with an observation of its own, and otherwise 0.
-    pub(super) present: &'a mut [Pack],
+    /// For each group, a bit for each cell with an observation of its own.
+    pub(super) present: &'a mut [u8],
     features: &'a mut [Pack],
     /// A row for each step, with room for them to be wide.
     weights: &'a mut [Pack],
@@ -34,20 +36,21 @@ pub(super) struct Loaded<'a> {
 impl<'a> Loaded<'a> {
     /// The packs that a block of `steps` steps needs.
     pub(super) fn size(job: &Job<'_>, steps: usize) -> usize {
-        job.groups(steps) * (1 + job.features()) + steps * job.shape.width() + 1
+        let groups = job.groups(steps);
+        groups.div_ceil(size_of::<Pack>()) + groups * job.features() + steps * job.shape.width() + 1
     }
 
     /// A view of `space`, which may or may not hold these steps yet.
     pub(super) fn view(job: &Job<'_>, steps: Range<usize>, space: &'a mut [Pack]) -> Self {
         let groups = job.groups(steps.len());
         let (form, space) = space.split_at_mut(1);
-        let (present, space) = space.split_at_mut(groups);
+        let (present, space) = space.split_at_mut(groups.div_ceil(size_of::<Pack>()));
         let (features, space) = space.split_at_mut(groups * job.features());
         Self {
             weights: &mut space[..steps.len() * job.shape.width()],
             steps,
             groups,
-            present,
+            present: &mut bytemuck::cast_slice_mut(present)[..groups],
             features,
             form: &mut form[0],
         }
@@ -55,6 +58,16 @@ impl<'a> Loaded<'a> {
 
     pub(super) fn features(&self, shape: Shape) -> Features<'_> {
         Features { instructions: shape.instructions, packs: self.features, len: self.groups }
+    }
+
+    /// The cells that have an observation of their own.
+    pub(super) fn observed(&self) -> impl Iterator<Item = usize> {
+        (0..self.groups * LANES)
+            .filter(|cell| self.present[cell / LANES] >> (cell % LANES) & 1 == 1)
+    }
+
+    pub(super) fn has_gaps(&self) -> bool {
+        self.present.iter().fold(u8::MAX, |all, present| all & present) != u8::MAX
     }
 
     pub(super) fn is_plain(&self) -> bool {
@@ -108,7 +121,7 @@ impl<'a> Loaded<'a> {
         plain: bool,
     ) -> bool {
         if gaps {
-            self.fill_gaps(|_| f64::from_bits(table.symbols as u64));
+            self.fill_gaps(shape, |_| f64::from_bits(table.symbols as u64));
         }
         table.look_up(shape, self.features, (self.steps.len(), gaps), self.weights);
         let zero = if shape.paths == Paths::All { 0.0 } else { f64::NEG_INFINITY };
@@ -138,10 +151,11 @@ impl<'a> Loaded<'a> {
             self.weigh_one_by_one(job, lanes, grid);
             return self.finish_logarithms(shape, (gaps, known), grid);
         };
-        if let Some(real) = self.present.as_flattened().iter().position(|&present| present > 0.0) {
+        let real = self.observed().next();
+        if let Some(real) = real {
             if gaps {
                 // Kernels are to see nothing invalid.
-                self.fill_gaps(|feature| feature[real]);
+                self.fill_gaps(shape, |feature| feature.as_flattened()[real]);
             }
             for (column, out) in columns.iter().zip(grid.by_state.chunks_mut(grid.stride)) {
                 column.log2_densities(self.features(shape), &mut out[..self.groups]);
@@ -160,7 +174,7 @@ impl<'a> Loaded<'a> {
         if gaps {
             let states = grid.by_state.chunks_mut(grid.stride);
             vectorised!(shape.instructions, simd => for logarithms in states {
-                keep_present(simd, logarithms, self.present);
+                set_absent(simd, logarithms, self.present, 0.0);
             });
         }
         if shape.layout == Layout::Single {
@@ -180,57 +194,54 @@ impl<'a> Loaded<'a> {
         lanes: &mut [Lane<'_, Out>],
         known: &mut Vec<(usize, usize)>,
     ) -> bool {
-        let (stride, cells) = (job.shape.lanes(), self.groups * LANES);
-        self.present.fill([1.0; LANES]);
-        let (features, present) =
-            (self.features.as_flattened_mut(), self.present.as_flattened_mut());
-        let mut block = Block {
-            features,
-            present,
-            first: 0,
-            stride,
-            known,
-            any_missing: false,
-            any_invalid: false,
-        };
-        for index in 0..stride {
-            let mut end = index;
-            if let Some(lane) = lanes.get_mut(index).filter(|lane| lane.len > self.steps.start) {
-                let (from, to) =
-                    (self.steps.start.max(lane.piece.overlap()), self.steps.end.min(lane.len));
-                (block.first, end) = (
-                    index + (from - self.steps.start) * stride,
-                    index + (to - self.steps.start) * stride,
-                );
-                if block.first > index {
-                    (block.present[index], block.any_missing) = (0.0, true);
-                }
-                let span = lane.piece.span;
-                job.data
-                    .encode(Span { start: span.start + from, len: to - from, ..span }, &mut block);
-                if std::mem::take(&mut block.any_invalid) {
-                    lane.piece.fault = Some(Fault::Invalid);
-                }
-            }
-            while end < cells {
-                (block.present[end], block.any_missing) = (0.0, true);
-                end += stride;
+        let (steps, mut spans) = (&self.steps, [Span::default(); LANES]);
+        let (mut overlapping, spans) = (0, &mut spans[..job.shape.lanes()]);
+        // Spare lanes repeat the first, so that the source reads eight at a time.
+        for (index, (span, lane)) in
+            spans.iter_mut().zip(lanes.iter().chain(repeat(&lanes[0]))).enumerate()
+        {
+            let (whole, from) = (lane.piece.span, steps.start.min(lane.len));
+            *span =
+                Span { start: whole.start + from, len: steps.end.min(lane.len) - from, ..whole };
+            overlapping |= u8::from(steps.start == 0 && lane.piece.overlap() > 0) << index;
+        }
+        self.present.fill(u8::MAX);
+        let (features, present) = (&mut *self.features, &mut *self.present);
+        let mut block =
+            Block { instructions: job.shape.instructions, features, present, known, invalid: 0 };
+        job.data.encode(spans, &mut block);
+        for (index, lane) in lanes.iter_mut().enumerate() {
+            if block.invalid >> index & 1 == 1 {
+                lane.piece.fault = Some(Fault::Invalid);
             }
         }
-        block.any_missing
+        self.present[0] &= !overlapping;
+        known.retain(|&(cell, _)| cell >= LANES || overlapping >> cell & 1 == 0);
+        // Lanes are longest first, so those that go on are always the lowest bits.
+        let mut from = 0;
+        if job.shape.layout == Layout::Single {
+            self.present[self.groups - 1] &= u8::MAX >> (self.groups * LANES - steps.len());
+        } else {
+            for going in (1..=lanes.len()).rev() {
+                let to = spans[going - 1].len;
+                if going < LANES {
+                    self.present[from..to]
+                        .iter_mut()
+                        .for_each(|present| *present &= (1 << going) - 1);
+                }
+                from = to;
+            }
+        }
+        self.has_gaps()
     }
 
     /// Gives the cells that have no observation the `filler` of each feature.
-    fn fill_gaps(&mut self, filler: impl Fn(&[f64]) -> f64) {
-        let present = self.present.as_flattened();
-        for feature in self.features.as_flattened_mut().chunks_exact_mut(present.len()) {
-            let filler = filler(feature).to_bits();
-            for (value, &present) in feature.iter_mut().zip(present) {
-                // As a mask, since gaps come at random and a branch would be mispredicted.
-                let kept = u64::from(present > 0.0).wrapping_neg();
-                *value = f64::from_bits(value.to_bits() & kept | filler & !kept);
-            }
-        }
+    fn fill_gaps(&mut self, shape: Shape, filler: impl Fn(&[Pack]) -> f64) {
+        let (features, present) = (self.features.chunks_exact_mut(self.groups), &*self.present);
+        vectorised!(shape.instructions, simd => for feature in features {
+            let filler = filler(feature);
+            set_absent(simd, feature, present, filler);
+        });
     }
 
     /// The route of a family that has no vector form.
@@ -241,9 +252,7 @@ impl<'a> Loaded<'a> {
         grid: &mut Grid<'_>,
     ) {
         let mut densities = vec![Density::one(); job.shape.states];
-        for (cell, _) in
-            self.present.as_flattened().iter().enumerate().filter(|(_, present)| **present > 0.0)
-        {
+        for cell in self.observed() {
             let piece = &mut *lanes[cell % job.shape.lanes()].piece;
             let (sequence, step) = (
                 piece.span.sequence,
@@ -274,13 +283,11 @@ impl<'a> Loaded<'a> {
     }
 }
 
-/// Zeroes the values of cells that have no observation, and returns the sum of the rest.
+/// Sets the values of the cells that have no observation.
 #[inline(always)]
-pub(super) fn keep_present<S: Simd>(simd: S, values: &mut [Pack], present: &[Pack]) -> f64 {
-    let mut total = splat(simd, 0.0);
-    for (value, present) in values.iter_mut().zip(present) {
-        let kept = load(simd, present).simd_gt(0.0).select(load(simd, value), splat(simd, 0.0));
-        (*value, total) = (*kept, total + kept);
+pub(super) fn set_absent<S: Simd>(simd: S, values: &mut [Pack], present: &[u8], filler: f64) {
+    for (value, &present) in values.iter_mut().zip(present) {
+        let kept = mask64x8::from_bitmask(simd, present.into());
+        *value = *kept.select(load(simd, value), splat(simd, filler));
     }
-    total.reduce_sum()
 }

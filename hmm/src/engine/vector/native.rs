@@ -1,0 +1,63 @@
+//! Single instructions of x86 that the portable vectors lack. Each gives nothing where it is
+//! absent, and [`pack`](super::pack) then does the same work in portable form.
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
+
+use fearless_simd::prelude::*;
+
+use super::pack::Vector;
+
+/// `on!(simd.as_level, Token, (arguments) => intrinsics)` returns from the caller, on that level.
+macro_rules! on {
+    ($simd:ident.$level:ident, $token:ident, ($($x:ident: $type:ty),+) => $body:expr) => {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(token) = $simd.level().$level() {
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn run(token: $token, $($x: $type),+) -> [f64; 8] {
+                    let _ = token;
+                    bytemuck::cast($body)
+                }
+            );
+            return Some(run(token, $(bytemuck::cast(*$x)),+).simd_into($simd));
+        }
+        let _ = ($simd, $($x),+);
+    };
+}
+
+/// mantissa · 2^exponent, or 0 where `exponent` is below `lowest`.
+#[inline(always)]
+pub(super) fn narrow<S: Simd>(
+    mantissa: Vector<S>,
+    exponent: Vector<S>,
+    lowest: Vector<S>,
+) -> Option<Vector<S>> {
+    let simd = mantissa.simd;
+    on!(simd.as_avx512, Avx512, (mantissa: __m512d, exponent: __m512d, lowest: __m512d) => {
+        _mm512_maskz_scalef_pd(_mm512_cmp_pd_mask::<_CMP_GE_OQ>(exponent, lowest), mantissa, exponent)
+    });
+    None
+}
+
+/// For each lane, the entry of `table` whose index is in the lowest three of the lane's bits.
+#[inline(always)]
+pub(super) fn pick<S: Simd>(table: Vector<S>, indices: Vector<S>) -> Option<Vector<S>> {
+    let simd = table.simd;
+    on!(simd.as_avx512, Avx512, (table: __m512d, indices: __m512i) => {
+        _mm512_permutexvar_pd(indices, table)
+    });
+    on!(simd.as_avx2, Avx2, (table: [__m256; 2], indices: [__m256i; 2]) => {
+        let half = |indices| {
+            let doubled = _mm256_shuffle_epi32::<0b1010_0000>(_mm256_add_epi64(indices, indices));
+            let words = _mm256_or_si256(doubled, _mm256_set1_epi64x(1 << 32));
+            _mm256_blendv_pd(
+                _mm256_castps_pd(_mm256_permutevar8x32_ps(table[0], words)),
+                _mm256_castps_pd(_mm256_permutevar8x32_ps(table[1], words)),
+                _mm256_castsi256_pd(_mm256_slli_epi64::<61>(indices)),
+            )
+        };
+        [half(indices[0]), half(indices[1])]
+    });
+    None
+}

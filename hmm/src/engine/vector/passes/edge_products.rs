@@ -1,0 +1,58 @@
+//! Σₜ αₜ(i)/P · onwardₜ₊₁(j), edge by edge.
+
+use fearless_simd::prelude::*;
+
+use super::moves::{LIFTED, Moves};
+use crate::engine::vector::algebra::{Access, Sparse, with_access};
+use crate::engine::vector::pack::{Pack, narrow};
+
+/// Adds to a pack of `sums` for each entry of the backward matrix. From wide rows, the sum also
+/// has the exponent of aᵢⱼ, without which it could overflow.
+pub(super) fn add_edge_products(moves: Moves<'_>, a_back: Sparse<'_>, sums: &mut [Pack]) {
+    with_access!(moves.shape, access => for pack in 0..access.packs() {
+        let mut entries = access.entries(a_back, pack);
+        let sums = &mut sums[a_back.start(pack)..a_back.start(pack + 1)];
+        // The edges of a state go together, as far as their sums fit in registers.
+        for sums in sums.chunks_mut(4) {
+            match sums.len() {
+                1 => add::<_, _, 1>(access, moves, pack, &mut entries, sums),
+                2 => add::<_, _, 2>(access, moves, pack, &mut entries, sums),
+                3 => add::<_, _, 3>(access, moves, pack, &mut entries, sums),
+                _ => add::<_, _, 4>(access, moves, pack, &mut entries, sums),
+            }
+        }
+    });
+}
+
+#[inline(always)]
+fn add<'a, S: Simd, const SINGLE: bool, const EDGES: usize>(
+    access: Access<S, SINGLE>,
+    moves: Moves<'_>,
+    pack: usize,
+    entries: &mut impl Iterator<Item = &'a [f64]>,
+    sums: &mut [Pack],
+) {
+    let entries: [&[f64]; EDGES] = std::array::from_fn(|_| entries.next().unwrap_or_default());
+    let mut totals = [access.splat(0.0); EDGES];
+    if moves.shape.plain {
+        for step in moves.iter() {
+            let alpha = step.plain_alpha(access, pack);
+            for (total, entry) in totals.iter_mut().zip(entries) {
+                *total = alpha.mul_add(access.sources(step.onward, entry), *total);
+            }
+        }
+    } else {
+        for step in moves.iter() {
+            let (alpha, onward) = (step.wide_alpha(access, pack), access.planes(step.onward));
+            for (total, entry) in totals.iter_mut().zip(entries) {
+                let exponent = access.sources(onward.1, entry) - access.load(&step.norm[2]);
+                let exponent = exponent + alpha.1 + access.float(entry, 1);
+                let term = narrow(access.sources(onward.0, entry), exponent, LIFTED, -1180.0);
+                *total = alpha.0.mul_add(term, *total);
+            }
+        }
+    }
+    for (sum, total) in sums.iter_mut().zip(totals) {
+        *sum = *(access.load(sum) + total);
+    }
+}
