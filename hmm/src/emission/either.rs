@@ -164,7 +164,7 @@ where
         both!(self, family => family.features())
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, observation: &Self::Observation, slot: &mut Slot<'_>) {
         both!(self, family => family.encode(observation, slot));
     }

@@ -123,7 +123,7 @@ pub trait Emission: Clone + Debug + Send + Sync + 'static {
 
     /// Writes an observation as the features that the vector form reads.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     fn encode(&self, observation: &Self::Observation, slot: &mut Slot<'_>) {
         observation.encode(slot);
     }

@@ -159,7 +159,7 @@ impl<T: Number, E: Emission<Number = T>> Emission for Mixture<E> {
         self.components[0].features()
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, observation: &Self::Observation, slot: &mut Slot<'_>) {
         self.components[0].encode(observation, slot);
     }

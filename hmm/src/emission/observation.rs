@@ -30,7 +30,7 @@ pub trait Observation: ToOwned<Owned: Send + Sync> + Debug + Sync + 'static {
 
     /// Writes the features that every family's vector form reads.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     fn encode(&self, _slot: &mut Slot<'_>) {}
 
     /// The features, where they are the observation itself.
@@ -52,7 +52,7 @@ macro_rules! numeric_observations {
                 size
             }
 
-            #[inline]
+            #[inline(always)]
             fn encode(&self, slot: &mut Slot<'_>) {
                 $numbers(self).iter().for_each(|&x| slot.put(x.into()));
             }
@@ -77,7 +77,7 @@ impl Observation for u32 {
         2
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, slot: &mut Slot<'_>) {
         slot.put((*self).into());
         slot.put(log_factorial(*self));
@@ -89,7 +89,7 @@ impl<L: Label> Observation for L {
         Some(self.index())
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, slot: &mut Slot<'_>) {
         slot.put(f64::from_bits(self.index() as u64));
     }

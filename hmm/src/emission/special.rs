@@ -14,7 +14,7 @@ static LOG_FACTORIALS: LazyLock<[f64; 1024]> =
     LazyLock::new(|| std::array::from_fn(|k| pxfm::f_lgamma(k as f64 + 1.0)));
 
 /// ln k!
-#[inline]
+#[inline(always)]
 pub(super) fn log_factorial(k: u32) -> f64 {
     #[cold]
     fn large(k: f64) -> f64 {

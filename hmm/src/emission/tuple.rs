@@ -168,7 +168,7 @@ macro_rules! tuple {
                 $count $(+ self.$index.features())+
             }
 
-            #[inline]
+            #[inline(always)]
             fn encode(&self, parts: &Self::Observation, slot: &mut Slot<'_>) {
                 $(if let Some(part) = &parts.$index {
                     slot.put(1.0);

@@ -95,4 +95,7 @@ pub trait Source<T: Real>: Sync {
 
     /// Hands `block` each observation of one span or of eight, valid or not.
     fn encode(&self, spans: &[Span], block: &mut Block<'_>);
+
+    /// Asks for the memory of spans that will soon be encoded.
+    fn foresee(&self, _spans: &[Span]) {}
 }

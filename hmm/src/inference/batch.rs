@@ -180,23 +180,27 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>> 
     }
 
     fn encode(&self, spans: &[Span], block: &mut Block<'_>) {
-        let steps = |span: Span| {
-            let (steps, next) =
+        let steps = |span: Span| &self.sequences[span.sequence].steps()[span.start..][..span.len];
+        match <&[Span; LANES]>::try_from(spans) {
+            Ok(spans) => block.fill_lanes(each_lane!(lane => steps(spans[lane])), self.model),
+            Err(_) => block.fill_cells(steps(spans[0]), (0, 1), 0, self.model),
+        }
+    }
+
+    fn foresee(&self, spans: &[Span]) {
+        for span in spans {
+            let (steps, later) =
                 self.sequences[span.sequence].steps()[span.start..].split_at(span.len);
-            // Eight lanes that each read a little at a time are more than the processor foresees.
-            prefetch_all(&next[..next.len().min(span.len)]);
-            if size_of::<&E::Observation>() > size_of::<usize>() {
-                // The numbers of a vector may lie anywhere.
-                let coming = next.iter().take(span.len);
-                coming
+            if size_of::<&E::Observation>() == size_of::<usize>() {
+                prefetch_all(steps);
+            } else {
+                // The numbers of a vector may lie anywhere, and its step says where.
+                prefetch_all(&later[..later.len().min(span.len)]);
+                steps
+                    .iter()
                     .filter_map(Step::observation)
                     .for_each(|vector| prefetch_all(vector.borrow()));
             }
-            steps
-        };
-        match <&[Span; LANES]>::try_from(spans) {
-            Ok(spans) => block.fill_lanes(spans.map(steps), self.model),
-            Err(_) => block.fill_cells(steps(spans[0]), (0, 1), 0, self.model),
         }
     }
 }

@@ -23,13 +23,15 @@ pub(crate) fn backward<'a, A: Algebra>(
     onward: &mut [A::Cell],
 ) {
     let width = algebra.width();
-    let steps = b.chunks_exact(width).zip(beta.chunks_exact_mut(width));
-    for (t, (b, beta)) in steps.enumerate().rev() {
-        let (onward, next) = onward[t * width..][..2 * width].split_at_mut(width);
+    let (onward, next) = onward[..b.len() + width].split_at_mut(b.len());
+    let mut next = &*next;
+    let rows = beta.chunks_exact_mut(width).zip(onward.chunks_exact_mut(width));
+    for (t, (b, (beta, onward))) in b.chunks_exact(width).zip(rows).enumerate().rev() {
         if let Some(a_back) = a_back(t) {
             algebra.propagate(next, a_back, beta);
         }
         end(t, beta);
         algebra.multiply(b, beta, onward);
+        next = onward;
     }
 }

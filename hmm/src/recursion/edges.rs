@@ -40,6 +40,12 @@ impl<V> Edges<V> {
         &self.values
     }
 
+    /// Every entry's column, in the order of `values`.
+    #[inline]
+    pub(crate) fn columns(&self) -> &[u32] {
+        &self.columns
+    }
+
     /// Where a row's entries stand in `values`.
     #[inline]
     pub(crate) fn span(&self, row: usize) -> Range<usize> {

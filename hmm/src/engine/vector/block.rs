@@ -15,6 +15,15 @@ pub struct Span {
     pub(crate) len: usize,
 }
 
+impl Span {
+    /// As many of `steps` as it has, counted from its start.
+    #[inline]
+    pub(crate) fn part(self, steps: Range<usize>) -> Self {
+        let (from, to) = (steps.start.min(self.len), steps.end.min(self.len));
+        Self { start: self.start + from, len: to - from, ..self }
+    }
+}
+
 /// The cells that observations go to, in groups of eight: a step of each of eight spans, or eight
 /// steps of one.
 #[derive(Debug)]

@@ -4,35 +4,46 @@ use fearless_simd::prelude::*;
 
 use super::product::Gather;
 use super::{Access, Matrix};
-use crate::engine::vector::pack::{Pack, Vector};
+use crate::engine::vector::pack::{LANES, Pack, Vector, load};
 use crate::recursion::Algebra;
 
-pub(super) struct Maxima<'a, S, const SINGLE: bool, const PACKS: usize> {
+pub(super) struct Maxima<S, const SINGLE: bool, const PACKS: usize> {
     access: Access<S, SINGLE, PACKS>,
-    /// The row that is being propagated, less its best score.
-    aligned: &'a mut [Pack],
-    largest: Largest,
+    one: f64,
 }
 
-impl<'a, S, const SINGLE: bool, const PACKS: usize> Maxima<'a, S, SINGLE, PACKS> {
+impl<S, const SINGLE: bool, const PACKS: usize> Maxima<S, SINGLE, PACKS> {
     #[inline(always)]
-    pub(super) fn new(access: Access<S, SINGLE, PACKS>, aligned: &'a mut [Pack]) -> Self {
+    pub(super) fn new(access: Access<S, SINGLE, PACKS>) -> Self {
         // With few states a step waits on its last result, and an addition gives that sooner.
-        let one = if (1..=4).contains(&PACKS) { 1.0 } else { std::hint::black_box(1.0) };
-        Self { access, aligned, largest: Largest(one) }
+        Self { access, one: if (1..=4).contains(&PACKS) { 1.0 } else { std::hint::black_box(1.0) } }
     }
 }
 
-/// Holds 1. Where the compiler cannot see that, it adds with the multipliers, which on some
-/// processors leaves the adders free to take maxima at twice the rate.
-pub(super) struct Largest(pub(super) f64);
+#[derive(Clone, Copy)]
+pub(super) struct Largest {
+    /// Where the compiler cannot see that this is 1, it adds with the multipliers, which on some
+    /// processors leaves the adders free to take maxima at twice the rate.
+    one: f64,
+    /// What to take from each total.
+    shift: Pack,
+}
+
+impl Largest {
+    pub(super) const PLAIN: Self = Self { one: 1.0, shift: [0.0; LANES] };
+}
 
 impl Gather for Largest {
     const EMPTY: f64 = f64::NEG_INFINITY;
 
     #[inline(always)]
+    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
+        total - load(total.simd, &self.shift)
+    }
+
+    #[inline(always)]
     fn first<S: Simd>(&self, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
-        if S::f64s::LEN > 2 { value.mul_add(self.0, entry) } else { value + entry }
+        if S::f64s::LEN > 2 { value.mul_add(self.one, entry) } else { value + entry }
     }
 
     #[inline(always)]
@@ -41,7 +52,7 @@ impl Gather for Largest {
     }
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<'_, S, SINGLE, PACKS> {
+impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<S, SINGLE, PACKS> {
     type Cell = Pack;
     type Matrix<'m> = Matrix<'m>;
 
@@ -52,7 +63,9 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<'_, S, 
 
     #[inline(always)]
     fn multiply(&mut self, left: &[Pack], right: &[Pack], out: &mut [Pack]) {
-        for pack in 0..self.width() {
+        let width = self.width();
+        let (left, right, out) = (&left[..width], &right[..width], &mut out[..width]);
+        for pack in 0..width {
             out[pack] = *(self.access.load(&left[pack]) + self.access.load(&right[pack]));
         }
     }
@@ -60,14 +73,10 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<'_, S, 
     #[inline(always)]
     fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
-        let aligned = &mut self.aligned[..packs];
         // Scores near zero keep their digits, however long the sequence.
         let top = access.top(&row[..packs]);
-        for (aligned, score) in aligned.iter_mut().zip(row) {
-            *aligned = *(access.load(score) - top);
-        }
         out[packs] = *(access.load(&row[packs]) + top);
-        access.product(&self.largest, aligned, matrix, out);
+        access.product(Largest { one: self.one, shift: *top }, &row[..packs], matrix, out);
     }
 }
 
@@ -80,7 +89,7 @@ pub(super) fn total<S: Simd, const SINGLE: bool>(
 ) -> Vector<S> {
     let mut best = access.splat(f64::NEG_INFINITY);
     for (alpha, end) in alpha[..access.packs()].iter().zip(end) {
-        best = Largest(1.0).next(best, access.load(alpha), access.load(end));
+        best = Largest::PLAIN.next(best, access.load(alpha), access.load(end));
     }
     if SINGLE { access.splat(best.reduce_max()) } else { best }
 }

@@ -30,6 +30,7 @@ pub(super) struct Plain<S, const SINGLE: bool, const PACKS: usize> {
     pub(super) broken: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Sum;
 
 impl Gather for Sum {
@@ -64,7 +65,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<S, SINGL
     fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
         let (values, scale) = out[..=packs].split_at_mut(packs);
-        let least = access.product(&Sum, &row[..packs], matrix, values);
+        let least = access.product(Sum, &row[..packs], matrix, values);
         scale[0] = row[packs];
         if least.simd_lt(power_of_two(LOWEST_VALUE)).any_true() {
             let exponent = widen(access.top(values), 0.0).1;

@@ -13,7 +13,7 @@ use crate::engine::vector::vectorised;
 pub(super) const NARROW: usize = 4;
 
 /// How the products into a state are formed and gathered.
-pub(super) trait Gather {
+pub(super) trait Gather: Copy {
     /// The total of no products.
     const EMPTY: f64;
 
@@ -28,7 +28,7 @@ pub(super) trait Gather {
 
     /// What to store for a total.
     #[inline(always)]
-    fn finish<S: Simd>(total: Vector<S>) -> Vector<S> {
+    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
         total
     }
 }
@@ -72,7 +72,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     #[inline(always)]
     pub(super) fn product<G: Gather>(
         self,
-        gather: &G,
+        gather: G,
         plane: &[Pack],
         matrix: Matrix<'_>,
         out: &mut [Pack],
@@ -91,7 +91,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
                 let mut least = self.splat(f64::INFINITY);
                 with_degree!(sparse => for (pack, out) in out[..self.packs()].iter_mut().enumerate() {
                     let total = self.over_edges(gather, plane, (sparse, 0), pack);
-                    (*out, least) = (*total, least.min(total));
+                    (*out, least) = (*gather.finish(total), least.min(total));
                 });
                 least
             }
@@ -102,7 +102,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     #[inline(always)]
     pub(super) fn over_edges<G: Gather>(
         self,
-        gather: &G,
+        gather: G,
         plane: &[Pack],
         (sparse, float): (Sparse<'_>, usize),
         pack: usize,
@@ -119,7 +119,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     #[inline(always)]
     fn tile<G: Gather, const WIDTH: usize>(
         self,
-        gather: &G,
+        gather: G,
         plane: &[Pack],
         matrix: &[f64],
         out: &mut [Pack],
@@ -138,7 +138,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         }
         let mut least = totals[0];
         for (out, total) in out[..WIDTH].iter_mut().zip(totals) {
-            (*out, least) = (*G::finish(total), least.min(total));
+            (*out, least) = (*gather.finish(total), least.min(total));
         }
         least
     }
@@ -149,7 +149,7 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
     #[inline(never)]
     fn tiled_product<G: Gather>(
         self,
-        gather: &G,
+        gather: G,
         plane: &[Pack],
         matrix: &[f64],
         out: &mut [Pack],

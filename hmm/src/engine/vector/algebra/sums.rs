@@ -41,6 +41,7 @@ pub(crate) struct Sums<'a, S, const SINGLE: bool, const PACKS: usize> {
     pub(crate) aligned: &'a mut [Pack],
 }
 
+#[derive(Clone, Copy)]
 struct Sum;
 
 impl Gather for Sum {
@@ -53,7 +54,7 @@ impl Gather for Sum {
 
     /// This wraps where a total is small, and `settle` undoes it.
     #[inline(always)]
-    fn finish<S: Simd>(total: Vector<S>) -> Vector<S> {
+    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
         (bits(total) - EXCESS).bitcast()
     }
 }
@@ -105,7 +106,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
             out_exponents[pack] = *access.splat(0.0);
         }
         if access
-            .product(&Sum, aligned, matrix, out_mantissas)
+            .product(Sum, aligned, matrix, out_mantissas)
             .simd_lt(LEVEL * power_of_two(TOP + LIFT))
             .any_true()
         {
@@ -187,7 +188,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         sparse: Sparse<'_>,
         pack: usize,
     ) -> (Vector<S>, Vector<S>) {
-        let largest = self.over_edges(&Largest(1.0), exponents, (sparse, 1), pack);
+        let largest = self.over_edges(Largest::PLAIN, exponents, (sparse, 1), pack);
         let mut total = self.splat(0.0);
         for entry in self.entries(sparse, pack) {
             // Where every term is zero this is NaN, which `narrow` drops.

@@ -1,9 +1,10 @@
 //! The recursions, compiled for each algebra and for the smallest sizes.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
 
 use super::{Access, Matrix, maxima, plain, product, sums};
-use crate::engine::vector::pack::{LANES, Pack};
+use crate::engine::vector::pack::{LANES, Pack, load};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
 use crate::engine::vector::vectorised;
 use crate::recursion::{self, Algebra};
@@ -23,7 +24,7 @@ pub(crate) trait Sweep: Sized {
 
     fn matrix(&self) -> Matrix<'_>;
 
-    fn sweep<A: PackAlgebra, const PACKS: usize>(self, algebra: &mut A);
+    fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, simd: S, algebra: &mut A);
 
     /// Says whether every value stayed in range, as it does unless the rows are plain. `plane` is
     /// scratch space for one plane.
@@ -78,14 +79,14 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
             match access.shape.paths {
                 Paths::All if access.shape.plain => {
                     let mut plain = plain::Plain { access, broken: false };
-                    sweep.sweep::<_, PACKS>(&mut plain);
+                    sweep.sweep::<_, _, PACKS>(access.simd, &mut plain);
                     return !plain.broken;
                 }
                 Paths::All if const { PACKS <= product::NARROW } => {
-                    sweep.sweep::<_, PACKS>(&mut sums::Sums { access, aligned })
+                    sweep.sweep::<_, _, PACKS>(access.simd, &mut sums::Sums { access, aligned })
                 }
                 Paths::Best if const { PACKS == 0 || W::DECODES } => {
-                    sweep.sweep::<_, PACKS>(&mut maxima::Maxima::new(access, aligned))
+                    sweep.sweep::<_, _, PACKS>(access.simd, &mut maxima::Maxima::new(access))
                 }
                 _ => unreachable!("this algebra is not compiled for this size"),
             }
@@ -112,7 +113,7 @@ impl Sweep for Forward<'_> {
     }
 
     #[inline(always)]
-    fn sweep<A: PackAlgebra, const PACKS: usize>(self, algebra: &mut A) {
+    fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, _: S, algebra: &mut A) {
         let (width, a) = (algebra.width(), |t| (t < self.moves).then_some(self.a));
         if PACKS == 0 {
             return recursion::forward(algebra, a, self.b, self.prior, self.alpha);
@@ -145,19 +146,20 @@ impl Sweep for Backward<'_> {
     }
 
     #[inline(always)]
-    fn sweep<A: PackAlgebra, const PACKS: usize>(self, algebra: &mut A) {
+    fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, simd: S, algebra: &mut A) {
         let first_end = self.last.into_iter().fold(usize::MAX, usize::min);
+        let (last, end) =
+            (u64x8::from_fn(simd, |lane| self.last[lane] as u64), &self.end[..algebra.width()]);
         recursion::backward(
             algebra,
-            |t| (t < self.moves).then_some(self.a_back),
+            // Small rows stay in registers if no step differs, which is worth one needless product.
+            |t| (PACKS > 0 || t < self.moves).then_some(self.a_back),
             #[inline(always)]
             |t, beta| {
-                if t >= first_end && self.last.iter().fold(false, |ends, &last| ends | (last == t))
-                {
-                    for (beta, end) in beta.iter_mut().zip(self.end) {
-                        *beta = std::array::from_fn(|lane| {
-                            if self.last[lane] == t { end[lane] } else { beta[lane] }
-                        });
+                if t >= first_end {
+                    let ends = last.simd_eq(t as u64);
+                    for (beta, end) in beta.iter_mut().zip(end) {
+                        *beta = *ends.select(load(simd, end), load(simd, beta));
                     }
                 }
             },

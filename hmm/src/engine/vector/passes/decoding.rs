@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Job;
 use super::output::write_steps;
-use super::sweeps::{Keep, SWEEP_PACKS, Sweeps};
+use super::sweeps::{Keep, Sweeps};
 use crate::engine::vector::algebra::with_sized_access;
 use crate::engine::vector::lookup::View;
 use crate::engine::vector::pack::{LANES, Pack};
@@ -15,40 +15,31 @@ use crate::recursion::{Edges, first_best};
 /// Writes the best state for each of each piece's own steps.
 pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_, &mut [usize]>]) {
     let (shape, len) = (job.shape, lanes[0].len);
-    Sweeps::with(
-        job,
-        (len, job.block(SWEEP_PACKS, 4, len)),
-        Keep::Alpha,
-        len,
-        |mut sweeps, mut scratch| {
-            sweeps.forward(lanes);
-            sweeps.set_last_beta(lanes);
-            let (delta, end) = sweeps.alpha_and_end();
-            let mut last = [(usize::MAX, 0); LANES];
-            for (index, lane) in lanes.iter().enumerate() {
-                let (delta, end) =
-                    (shape.row(delta, lane.len - 1).as_flattened(), end.as_flattened());
-                let places = (0..shape.states).map(|state| shape.place(index, state));
-                last[index] =
-                    (lane.len - 1, best(places.map(|place| delta[place] + end[place]).enumerate()));
+    Sweeps::with(job, (len, job.block(len)), Keep::Alpha, len, |mut sweeps, mut scratch| {
+        sweeps.forward(lanes);
+        sweeps.set_last_beta(lanes);
+        let (delta, end) = sweeps.alpha_and_end();
+        let mut last = [(usize::MAX, 0); LANES];
+        for (index, lane) in lanes.iter().enumerate() {
+            let (delta, end) = (shape.row(delta, lane.len - 1).as_flattened(), end.as_flattened());
+            let places = (0..shape.states).map(|state| shape.place(index, state));
+            last[index] =
+                (lane.len - 1, best(places.map(|place| delta[place] + end[place]).enumerate()));
+        }
+        let path = scratch.take(len);
+        match (shape.layout == Layout::Lanes).then(|| job.chain.log_columns()).flatten() {
+            Some(columns) => trace_in_lanes(shape, columns.view(shape.states), delta, &last, path),
+            None => {
+                trace_by_edge(shape, job.chain.log_sources(), delta, &last[..lanes.len()], path)
             }
-            let path = scratch.take(len);
-            match (shape.layout == Layout::Lanes).then(|| job.chain.log_columns()).flatten() {
-                Some(columns) => {
-                    trace_in_lanes(shape, columns.view(shape.states), delta, &last, path)
-                }
-                None => {
-                    trace_by_edge(shape, job.chain.log_sources(), delta, &last[..lanes.len()], path)
-                }
+        }
+        for (index, lane) in lanes.iter_mut().enumerate() {
+            if let Some(seams) = &mut lane.piece.seams {
+                seams.found_state = path[0][index].to_bits() as usize;
             }
-            for (index, lane) in lanes.iter_mut().enumerate() {
-                if let Some(seams) = &mut lane.piece.seams {
-                    seams.found_state = path[0][index].to_bits() as usize;
-                }
-            }
-            write_steps(shape, lanes, (0..len, 1), path, |state| state.to_bits() as usize);
-        },
-    );
+        }
+        write_steps(shape, lanes, (0..len, 1), path, |state| state.to_bits() as usize);
+    });
 }
 
 #[inline(always)]
@@ -88,6 +79,7 @@ fn trace_in_lanes(
 ) {
     let (last_step, last_state) =
         (last.map(|(step, _)| step as f64), last.map(|(_, state)| f64::from_bits(state as u64)));
+    let first_end = last.iter().fold(usize::MAX, |first, (step, _)| first.min(*step));
     with_sized_access!(shape, access => {
         let (states, mut state) = (access.packs(), access.splat(0.0));
         for (t, (delta, path)) in delta.chunks_exact(states + 1).zip(path).enumerate().rev() {
@@ -97,7 +89,10 @@ fn trace_in_lanes(
                 predecessor = score.simd_gt(best).select(access.splat(f64::from_bits(from as u64)), predecessor);
                 best = best.max(score);
             });
-            state = access.load(&last_step).simd_eq(t as f64).select(access.load(&last_state), predecessor);
+            state = predecessor;
+            if t >= first_end {
+                state = access.load(&last_step).simd_eq(t as f64).select(access.load(&last_state), state);
+            }
             *path = *state;
         }
     });

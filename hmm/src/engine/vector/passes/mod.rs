@@ -5,6 +5,7 @@ mod counting;
 mod decoding;
 mod edge_counts;
 mod edge_products;
+mod lookahead;
 mod moves;
 mod output;
 mod smoothing;

@@ -100,10 +100,9 @@ impl Move<'_> {
         pack: usize,
     ) -> (Vector<S>, Vector<S>) {
         let (mantissas, exponents) = access.planes(self.alpha);
-        (
-            access.load(&mantissas[pack]) * access.load(&self.norm[0]),
-            access.load(&exponents[pack]) - access.load(&self.norm[1]),
-        )
+        let exponent = access.load(&exponents[pack]) - access.load(&self.norm[1]);
+        let mantissa = access.load(&mantissas[pack]) * access.load(&self.norm[0]);
+        (exponent.simd_gt(f64::NEG_INFINITY).select(mantissa, access.splat(0.0)), exponent)
     }
 
     /// Whether plain floats can hold the [`factors`](Self::factors) and their products.

@@ -51,8 +51,7 @@ pub(super) fn smooth<'l, Out>(
     mut visit: impl FnMut(Smoothed<'_>, &mut [Lane<'l, Out>], &mut Grid<'_>, &mut [Pack]),
 ) {
     let (shape, len) = (job.shape, lanes[0].len);
-    // Counts are summed across each block, which takes some steps to repay.
-    let block = job.block(512, if order == Order::Home { 32 } else { 8 }, len);
+    let block = job.block(len);
     // Looking symbols up again is quicker than fetching their weights from far memory.
     let cheap = matches!(job.kernel, Some(Kernel::Symbols(_))) && len * shape.width() > 4096;
     let keep = if cheap { Keep::Alpha } else { Keep::AlphaAndWeights };

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::carried::Carried;
+use super::lookahead::Lookahead;
 use super::weights::Loaded;
 use crate::engine::Source;
-use crate::engine::vector::Kernel;
 use crate::engine::vector::algebra::{
     Backward, Direction, Forward, Sweep, to_plain, to_wide, total,
 };
@@ -15,6 +15,7 @@ use crate::engine::vector::pack::{LANES, Pack};
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::prepared::Prepared;
 use crate::engine::vector::shape::{Layout, Shape};
+use crate::engine::vector::{Kernel, Span};
 use crate::number::Wide;
 
 /// What the lanes of a job share.
@@ -24,6 +25,8 @@ pub(crate) struct Job<'a> {
     pub(crate) kernel: Option<&'a Kernel>,
     pub(crate) shape: Shape,
     pub(crate) chain: &'a Prepared,
+    /// The spans of the job that comes after.
+    pub(crate) next: &'a [Span],
 }
 
 impl Job<'_> {
@@ -37,29 +40,17 @@ impl Job<'_> {
         (steps * self.shape.lanes()).div_ceil(LANES)
     }
 
-    /// The steps in a block whose planes hold about `packs` packs, for a job of `len` steps.
-    pub(super) fn block(&self, packs: usize, fewest: usize, len: usize) -> usize {
-        static T: std::sync::LazyLock<[usize; 3]> = std::sync::LazyLock::new(|| {
-            ["T0", "T1", "T2"].map(|n| std::env::var(n).map_or(0, |v| v.parse().unwrap()))
-        });
-        let packs = if packs == 512 && T[1] > 0 {
-            T[1]
-        } else if packs == 256 && T[0] > 0 {
-            T[0]
-        } else {
-            packs
-        };
-        let fewest = if fewest == 32 && T[2] > 0 { T[2] } else { fewest };
-        let steps = packs / self.shape.packs();
+    /// The steps in a block, for a job of `len` steps.
+    pub(super) fn block(&self, len: usize) -> usize {
+        let steps = PLANE_PACKS / self.shape.packs();
         let steps = match (self.shape.layout, self.kernel) {
-            (Layout::Single, _) => steps.clamp(LANES * fewest, 256).next_multiple_of(LANES),
+            (Layout::Single, _) => steps.clamp(64, 256).next_multiple_of(LANES),
             (Layout::Lanes, Some(Kernel::Columns(_))) => {
-                // A family's call for each state takes some steps to repay. Its features should
-                // fit the first cache, and an odd multiple of 4 keeps them out of one cache set.
-                let steps = steps.min(SWEEP_PACKS * 3 / 2 / self.features().max(1));
-                steps.clamp(fewest.max(16), 56).next_multiple_of(8) + 4
+                // An odd multiple of 4 keeps the features out of one cache set.
+                let steps = steps.min(FEATURE_PACKS / self.features().max(1));
+                steps.clamp(16, 120).next_multiple_of(8) + 4
             }
-            (Layout::Lanes, _) => steps.clamp(fewest, 128),
+            (Layout::Lanes, _) => steps.clamp(16, 128),
         };
         steps.min(len)
     }
@@ -185,7 +176,8 @@ impl<'a> Sweeps<'a> {
             let (steps, slot) = (self.steps(index), self.slot(index));
             let mut loaded = Loaded::view(job, steps.clone(), &mut self.blocks[slot..]);
             let mut plain = job.chain.allows_plain && self.carried.try_plain(job.chain.is_full);
-            loaded.fill(job, lanes, &mut self.grid, plain);
+            let ahead = Lookahead::after(job, lanes, &steps, self.block);
+            loaded.fill(job, lanes, &mut self.grid, plain, ahead);
             self.loaded = Some(steps.start);
             let alpha = &mut self.alpha
                 [if self.keep == Keep::Nothing { 0 } else { steps.start * shape.width() }..];
@@ -256,7 +248,7 @@ impl<'a> Sweeps<'a> {
             plain = allows_plain && plain_alpha != Some(false) && self.carried.try_plain(true);
             let mut loaded = Loaded::view(job, steps.clone(), &mut self.blocks[slot..]);
             if self.keep != Keep::AlphaAndWeights && self.loaded.take() != Some(steps.start) {
-                loaded.fill(job, lanes, &mut self.grid, plain);
+                loaded.fill(job, lanes, &mut self.grid, plain, Lookahead::nothing(job));
             }
             let len =
                 |lane: usize| lanes.get(lane % shape.lanes()).map_or(self.len, |lane| lane.len);
@@ -265,13 +257,15 @@ impl<'a> Sweeps<'a> {
                 let form = shape.with_plain(loaded.is_plain());
                 let (width, end) =
                     (form.width(), if form.plain { &*self.spare } else { &*self.end });
+                let next = &mut onward[steps.len() * width..][..width];
                 if steps.end == self.len {
                     // Lanes that end earlier run on from here until then, and are ignored.
                     beta[(steps.len() - 1) * width..][..width].copy_from_slice(&end[..width]);
+                    next.copy_from_slice(&end[..width]);
                 } else {
                     // No scale matters but that between neighbouring rows.
                     carried[width - 1] = [0.0; LANES];
-                    onward[steps.len() * width..][..width].copy_from_slice(&carried[..width]);
+                    next.copy_from_slice(&carried[..width]);
                 }
                 let (a_back, moves) =
                     (job.chain.matrix(Direction::Backward, form.plain), self.len - 1 - steps.start);
@@ -322,20 +316,23 @@ fn widened<'a>(shape: Shape, table: &'a [Pack], t: usize, spare: &'a mut [Pack])
     spare
 }
 
-/// A block of a lone sweep has planes of about this many packs, which fit the first cache.
-pub(super) const SWEEP_PACKS: usize = 256;
+/// A block has planes of about this many packs: enough to repay its fixed costs.
+const PLANE_PACKS: usize = 512;
+
+/// A block has no more packs of features than this, which fit the first cache.
+const FEATURE_PACKS: usize = 384;
 
 /// The forward sweep alone.
 pub(crate) fn score(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
     let len = lanes[0].len;
-    Sweeps::with(job, (len, job.block(SWEEP_PACKS, 4, len)), Keep::Nothing, 0, |mut sweeps, _| {
+    Sweeps::with(job, (len, job.block(len)), Keep::Nothing, 0, |mut sweeps, _| {
         sweeps.forward(lanes)
     });
 }
 
 /// The backward sweep alone.
 pub(crate) fn find_betas(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
-    let (len, block) = (lanes[0].len, job.block(SWEEP_PACKS, 4, lanes[0].len));
+    let (len, block) = (lanes[0].len, job.block(lanes[0].len));
     Sweeps::with(
         job,
         (len, block),

@@ -8,6 +8,7 @@ use fearless_simd::mask64x8;
 use fearless_simd::prelude::*;
 
 use super::Job;
+use super::lookahead::Lookahead;
 use super::weight_rows::{write_plain_rows, write_rows};
 use crate::engine::Density;
 use crate::engine::vector::algebra::to_wide;
@@ -94,13 +95,15 @@ impl<'a> Loaded<'a> {
         lanes: &mut [Lane<'_, Out>],
         grid: &mut Grid<'_>,
         plain: bool,
+        mut ahead: Lookahead<'_>,
     ) {
         let mut known = Vec::new();
         let gaps = self.read(job, lanes, &mut known);
         let plain = match job.kernel {
             Some(Kernel::Symbols(table)) => self.look_up(job.shape, table, (gaps, &known), plain),
             _ => {
-                self.find_logarithms(job, lanes, (gaps, &known), grid);
+                self.find_logarithms(job, lanes, (gaps, &known), grid, &mut ahead);
+                ahead.fetch(2);
                 let plain =
                     plain && write_plain_rows(job.shape, grid, self.steps.len(), self.weights);
                 if !plain {
@@ -109,6 +112,7 @@ impl<'a> Loaded<'a> {
                 plain
             }
         };
+        ahead.fetch(1);
         self.form[0] = u8::from(plain).into();
     }
 
@@ -145,6 +149,7 @@ impl<'a> Loaded<'a> {
         lanes: &mut [Lane<'_, Out>],
         (gaps, known): (bool, &[(usize, usize)]),
         grid: &mut Grid<'_>,
+        ahead: &mut Lookahead<'_>,
     ) {
         let shape = job.shape;
         let Some(Kernel::Columns(columns)) = job.kernel else {
@@ -157,7 +162,10 @@ impl<'a> Loaded<'a> {
                 // Kernels are to see nothing invalid.
                 self.fill_gaps(shape, |feature| feature.as_flattened()[real]);
             }
-            for (column, out) in columns.iter().zip(grid.by_state.chunks_mut(grid.stride)) {
+            for (index, (column, out)) in
+                columns.iter().zip(grid.by_state.chunks_mut(grid.stride)).enumerate()
+            {
+                ahead.fetch(columns.len() - index + 2);
                 column.log2_densities(self.features(shape), &mut out[..self.groups]);
             }
         }
@@ -200,9 +208,7 @@ impl<'a> Loaded<'a> {
         for (index, (span, lane)) in
             spans.iter_mut().zip(lanes.iter().chain(repeat(&lanes[0]))).enumerate()
         {
-            let (whole, from) = (lane.piece.span, steps.start.min(lane.len));
-            *span =
-                Span { start: whole.start + from, len: steps.end.min(lane.len) - from, ..whole };
+            *span = lane.piece.span.part(steps.clone());
             overlapping |= u8::from(steps.start == 0 && lane.piece.overlap() > 0) << index;
         }
         self.present.fill(u8::MAX);

@@ -8,7 +8,7 @@ use crate::engine::vector::pack::LANES;
 use crate::engine::vector::passes::Job;
 use crate::engine::vector::piece::{Lane, Piece};
 use crate::engine::vector::shape::{Layout, Paths};
-use crate::engine::vector::{Kernel, VectorEngine};
+use crate::engine::vector::{Kernel, Span, VectorEngine};
 use crate::threads;
 
 /// Pieces are sorted by length this many at a time, so that a job's data lie near each other.
@@ -41,6 +41,7 @@ impl<'a> Schedule<'a> {
             kernel: self.data.kernel(),
             shape: engine.shape(layout, paths),
             chain: engine.prepared(layout, paths),
+            next: &[],
         }
     }
 
@@ -81,7 +82,13 @@ impl<'a> Schedule<'a> {
                 let len =
                     marks[index].end - index.checked_sub(1).map_or(0, |before| marks[before].end);
                 let job = lanes.split_off_mut(..len).unwrap_or_default();
-                work(&mut sum, &self.job(marks[index].layout), job);
+                let mut next = [Span::default(); LANES];
+                let count = next
+                    .iter_mut()
+                    .zip(&*lanes)
+                    .map(|(span, lane)| *span = lane.piece.span)
+                    .count();
+                work(&mut sum, &Job { next: &next[..count], ..self.job(marks[index].layout) }, job);
             }
             sum
         };
