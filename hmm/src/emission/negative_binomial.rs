@@ -3,7 +3,7 @@
 use super::columns::{self, Column};
 use super::family::convertible;
 use super::parameters::{require, require_not_negative, require_positive};
-use super::special::{digamma_remainder, divergence, log_poisson, stirling};
+use super::special::{divergence, log_poisson, stirling};
 use super::tails::beta_below;
 use super::{
     Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, density, draw,
@@ -11,6 +11,7 @@ use super::{
 use crate::Result;
 use crate::engine::Number;
 use crate::number::maximise::{peak, refuse_intervals};
+use crate::number::special::digamma_remainder;
 use crate::number::{Field, Precision, Real, Semiring};
 
 /// Counts that vary no more than Poisson ones have no likeliest size, and training stops here.

@@ -4,14 +4,12 @@ use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use crate::number::maximise::peak;
+use crate::number::special::{ASYMPTOTIC, digamma_remainder, excess_over_log, polynomial};
 use crate::number::{Precision, Real};
-
-/// From here the asymptotic series below are good to the last bit.
-const ASYMPTOTIC: f64 = 16.0;
 
 /// ln k!, for the counts that are commonest.
 static LOG_FACTORIALS: LazyLock<[f64; 1024]> =
-    LazyLock::new(|| std::array::from_fn(|k| pxfm::f_lgamma(k as f64 + 1.0)));
+    LazyLock::new(|| std::array::from_fn(|k| libm::lgamma(k as f64 + 1.0)));
 
 /// ln k!
 #[inline(always)]
@@ -41,7 +39,7 @@ pub(super) fn stirling<T: Real>(x: &T) -> T {
 pub(super) fn divergence<T: Real>(from: &T, to: &T, gap: &T) -> T {
     let (excess, ratio) = (gap.over(from), to.over(from));
     if T::PRECISION == Precision::Rounded && excess.to_f64().abs() < 0.5 {
-        return T::from_f64(-pxfm::f_log1pmx(excess.to_f64()));
+        return T::from_f64(excess_over_log(excess.to_f64()));
     }
     excess.minus(&if ratio.to_f64().is_normal() { ratio.ln() } else { to.ln().minus(&from.ln()) })
 }
@@ -57,16 +55,6 @@ pub(super) fn log_poisson<T: Real>(count: &T, mean: &T, gap: &T) -> T {
     -stirling(count).plus(&count.times(&divergence(count, mean, gap)))
 }
 
-/// ln x − ψ(x) − 1/(2x), where ψ is the digamma function.
-pub(super) fn digamma_remainder(x: f64) -> f64 {
-    if x < ASYMPTOTIC {
-        return x.ln() - pxfm::f_digamma(x) - 0.5 / x;
-    }
-    let series =
-        [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0, -691.0 / 32760.0];
-    polynomial(&series, x.powi(-2)) * x.powi(-2)
-}
-
 /// The expected [`divergence`] of a gamma variable from its mean: ln a − ψ(a), for the shape a.
 pub(super) fn gamma_divergence(shape: f64) -> f64 {
     0.5 / shape + digamma_remainder(shape)
@@ -76,18 +64,4 @@ pub(super) fn gamma_divergence(shape: f64) -> f64 {
 pub(super) fn gamma_shape(divergence: f64) -> f64 {
     let slope = |log: f64| gamma_divergence(log.exp()) / divergence - 1.0;
     peak(slope, (-divergence.ln()).clamp(-700.0, 700.0), -700.0..=700.0).exp()
-}
-
-/// The expected 1 − cos(x − mean) of a von Mises angle: 1 − I₁(κ)/I₀(κ).
-pub(super) fn circular_variance(concentration: f64) -> f64 {
-    if concentration < 500.0 {
-        return 1.0 - pxfm::f_i1e(concentration) / pxfm::f_i0e(concentration);
-    }
-    let series = [0.5, 0.125, 0.125, 25.0 / 128.0, 13.0 / 32.0, 1073.0 / 1024.0];
-    polynomial(&series, concentration.recip()) / concentration
-}
-
-/// Coefficients come lowest power first.
-pub(super) fn polynomial(coefficients: &[f64], x: f64) -> f64 {
-    coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
 }

@@ -1,14 +1,15 @@
 //! The tails of the normal, gamma and beta distributions, from which the others' follow.
 //!
-//! The incomplete gamma and beta functions of `pxfm` fail at large shapes, which counts need.
+//! They hold at the large shapes that counts need.
 
-use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::f64::consts::TAU;
 
-use super::special::{divergence, log_poisson, polynomial, stirling};
+use super::special::{divergence, log_poisson, stirling};
+use crate::number::special::{normal_tail, polynomial};
 
 /// P(Z < z) and P(Z > z) for a standard normal Z.
 pub(super) fn normal_tails(z: f64) -> (f64, f64) {
-    (0.5 * pxfm::f_erfc(-z * FRAC_1_SQRT_2), 0.5 * pxfm::f_erfc(z * FRAC_1_SQRT_2))
+    (normal_tail(-z), normal_tail(z))
 }
 
 /// P(X < x) and P(X > x) for a gamma variable of scale 1.

@@ -5,7 +5,6 @@ use std::f64::consts::{PI, TAU};
 use super::columns::{self, Column};
 use super::family::convertible;
 use super::parameters::{require_finite, require_not_negative};
-use super::special::circular_variance;
 use super::support::check_finite;
 use super::{
     Density, Emission, Group, Parameter, Parameters, Sample, Tally, density, draw, update,
@@ -14,6 +13,7 @@ use crate::Result;
 use crate::engine::Number;
 use crate::number::Semiring;
 use crate::number::maximise::{peak, refuse_intervals};
+use crate::number::special::bessel;
 
 /// A circular variance below this is rounding error: the angles agree to 4 ulp of π.
 const LEAST_VARIANCE: f64 = 32.0 * f64::EPSILON * f64::EPSILON;
@@ -74,7 +74,7 @@ impl<T: Number> VonMises<T> {
                 "freeze `concentration`",
             )),
             variance => {
-                let slope = |log: f64| circular_variance(log.exp()) / variance - 1.0;
+                let slope = |log: f64| bessel(log.exp()).1 / variance - 1.0;
                 Ok(T::from_f64(peak(slope, (1.0 / variance - 1.0).ln(), -40.0..=80.0).exp()))
             }
         }

@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 use std::borrow::Borrow;
-use std::f64::consts::SQRT_2;
 
 use num_traits::{One, Zero};
 
@@ -11,6 +10,7 @@ use crate::emission::{Label, Step, Univariate};
 use crate::engine::gaps::{Front, Gaps};
 use crate::engine::{Engine, Number, Source};
 use crate::model::{Hmm, States};
+use crate::number::special::normal_deviations;
 use crate::number::{Real, Semiring};
 use crate::recursion::{Rows, Trellis};
 use crate::{Result, limits};
@@ -37,7 +37,7 @@ impl Residual {
     /// infinite past about 38 deviations.
     pub fn normal(&self) -> f64 {
         let (lower, upper) = (self.uniform(), self.above + self.at / 2.0);
-        (SQRT_2 * pxfm::f_erfcinv(2.0 * lower.min(upper))).copysign(lower - upper)
+        normal_deviations(lower.min(upper)).copysign(lower - upper)
     }
 }
 

@@ -142,17 +142,11 @@ impl Real for f64 {
 
     #[inline]
     fn ln_gamma(&self) -> Self {
-        pxfm::f_lgamma(*self)
+        libm::lgamma(*self)
     }
 
     fn ln_bessel_i0e(&self) -> Self {
-        if *self >= 0.5 {
-            return pxfm::f_i0e(*self).ln();
-        }
-        // The scaled function is near 1 here, where its logarithm would lose digits.
-        let quarter = self * self / 4.0;
-        let series = (1..=8).rev().fold(0.0, |rest, k| quarter / f64::from(k * k) * (1.0 + rest));
-        f64::ln_1p(series) - self
+        super::special::bessel(*self).0
     }
 
     #[inline]

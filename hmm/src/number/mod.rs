@@ -11,6 +11,7 @@ pub(crate) mod maximise;
 mod modular;
 mod operators;
 mod polynomial;
+pub(crate) mod special;
 mod wide;
 
 pub use dual::Dual;
