@@ -52,7 +52,7 @@ impl<T: Real> Factors<T> {
 }
 
 /// vᵀ A v from the lower triangle of A, and the sum of its diagonal terms alone.
-pub(super) fn quadratic_form<T: Real>(
+fn quadratic_form<T: Real>(
     vector: &[T::Wide],
     entry: impl Fn(usize, usize) -> T::Wide,
 ) -> (T::Wide, T::Wide) {
@@ -68,8 +68,10 @@ pub(super) fn quadratic_form<T: Real>(
 
 /// Whether a sum is not above 0 by more than the rounding error of `terms`.
 pub(super) fn has_cancelled<T: Real>(sum: &T::Wide, terms: &T::Wide) -> bool {
-    let share = if T::PRECISION == Precision::Exact { 0.0 } else { CANCELLED };
-    sum.compare(&terms.times(&T::from_f64(share).widen())).is_le()
+    match T::PRECISION {
+        Precision::Rounded => sum.compare(&terms.times(&T::from_f64(CANCELLED).widen())).is_le(),
+        _ => !T::narrow(sum).is_above_zero(),
+    }
 }
 
 /// Stops at the end of the shorter.

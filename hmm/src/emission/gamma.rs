@@ -1,8 +1,9 @@
 //! The gamma distribution of a positive number.
 
+use num_traits::Zero;
+
 use super::columns::{self, Column};
 use super::family::convertible;
-use super::normal::is_spread_lost;
 use super::parameters::require_positive;
 use super::special::{divergence, gamma_shape, stirling};
 use super::support::check_positive;
@@ -13,8 +14,12 @@ use super::{
 };
 use crate::Result;
 use crate::engine::Number;
+use crate::engine::moments::Detail;
 use crate::number::maximise::refuse_intervals;
-use crate::number::{Field, Real, Semiring};
+use crate::number::{Field, Interval, Precision, Real, Semiring};
+
+/// In floats a mean divergence below this is rounding error: the observations agree to 4 ulp.
+const LEAST_DIVERGENCE: f64 = 8.0 * f64::EPSILON * f64::EPSILON;
 
 /// The gamma distribution of an `f64` above 0, whose variance is `mean² / shape`.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,17 +88,14 @@ impl<T: Number> Gamma<T> {
 
     fn likeliest_shape(group: &Group<'_, '_, Self>) -> Result<T> {
         refuse_intervals::<T>("`shape`")?;
-        let is_constant = |(family, tally): (&Self, &Tally<T>)| {
-            let spread = tally.moments().spread((0, &family.mean), (0, &family.mean));
-            is_spread_lost(&spread.over(tally.total()), &family.mean)
-        };
         let average = group.average(|family, tally| {
             let own = tally.moments().mean(0);
             let miss = divergence(&family.mean, &own, &own.minus(&family.mean));
-            let divergence = miss.plus(&T::from_f64(own_divergence(tally.moments())));
+            let divergence = miss.plus(&own_divergence(tally.moments()));
             tally.total().times(&divergence.widen())
         });
-        if group.iter().all(is_constant) || average.to_f64() < 1e-32 {
+        let least = if T::PRECISION == Precision::Rounded { LEAST_DIVERGENCE } else { 1e-60 };
+        if average.to_f64() < least {
             return Err(update::unbounded("shape", "too few or too alike", "freeze `shape`"));
         }
         Ok(T::from_f64(gamma_shape(average.to_f64())))
@@ -101,17 +103,21 @@ impl<T: Number> Gamma<T> {
 }
 
 /// ln(the mean of x) − the mean of ln x.
-///
-/// That difference drowns in rounding error where the observations are close. A series in their
-/// spreads then holds, and settles where the value lies within that error.
-fn own_divergence<T: Real>(moments: &Moments<T>) -> f64 {
-    let (mean, log_mean) = (moments.mean(0), moments.mean(1));
-    let difference = mean.ln().minus(&log_mean).to_f64();
-    let error = 4.0 * f64::EPSILON * (1.0 + log_mean.to_f64().abs());
-    let variance = |of: (usize, &T)| moments.spread(of, of).over(moments.weight());
-    let relative = T::narrow(&variance((0, &mean)).over(&mean.widen().times(&mean.widen())));
-    let series = relative.to_f64() / 6.0 + T::narrow(&variance((1, &log_mean))).to_f64() / 3.0;
-    if (series - difference).abs() <= error { series } else { difference.max(0.0) }
+fn own_divergence<T: Real>(moments: &Moments<T>) -> T {
+    match &moments.detail {
+        Detail::Divergence(sum) => T::narrow(&sum.over(moments.weight())),
+        _ => logarithm(&moments.mean(0)).minus(&moments.mean(1)),
+    }
+}
+
+/// ln x, which in `Exact` has digits to spare for that difference.
+fn logarithm<T: Real>(x: &T) -> T {
+    match T::PRECISION {
+        Precision::Exact => {
+            T::from_exact(&Interval::<256>::from_exact(&x.to_exact()).ln().to_exact())
+        }
+        _ => x.ln(),
+    }
 }
 
 impl<T: Number> Emission for Gamma<T> {
@@ -141,7 +147,8 @@ impl<T: Number> Emission for Gamma<T> {
 
     fn count(&self, x: &f64, weight: &T::Wide, tally: &mut Tally<T>) -> Result<()> {
         let x = T::from_f64(*x);
-        tally.moments_mut().add(weight, &[x.clone(), x.ln()]);
+        let moments = tally.moments_mut().keeping(|| Detail::Divergence(Zero::zero()));
+        moments.add(weight, &[x.clone(), logarithm(&x)]);
         Ok(())
     }
 

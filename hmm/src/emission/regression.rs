@@ -3,7 +3,7 @@
 use num_traits::{One, Zero};
 
 use super::columns::{self, Column};
-use super::factors::{Factors, dot, has_cancelled, quadratic_form};
+use super::factors::{Factors, dot, has_cancelled};
 use super::family::convertible;
 use super::normal::{Normal, is_lost_in_rounding};
 use super::parameters::require_finite;
@@ -11,8 +11,9 @@ use super::support::check_vector;
 use super::{Density, Emission, Group, Moments, Parameter, Parameters, Tally, draw};
 use crate::Result;
 use crate::engine::Number;
+use crate::engine::moments::Detail;
 use crate::error::error;
-use crate::number::{Field, Real, Semiring};
+use crate::number::{Field, Precision, Real, Semiring};
 
 /// A normal response whose mean is an intercept plus a multiple of each covariate.
 ///
@@ -71,7 +72,10 @@ impl<T: Number> Regression<T> {
     /// The covariates are too few, too many or not finite.
     pub fn predict(&self, covariates: &[f64]) -> Result<T> {
         check_vector(covariates, self.size() - 1)?;
-        Ok(self.line(covariates.iter().map(|&x| T::from_f64(x))))
+        let terms = self.coefficients[1..].iter().zip(covariates);
+        Ok(terms.fold(self.coefficients[0].clone(), |sum, (slope, &x)| {
+            sum.plus(&slope.times(&T::from_f64(x)))
+        }))
     }
 
     /// Draws a response.
@@ -82,50 +86,79 @@ impl<T: Number> Regression<T> {
         Ok(draw::finite(self.predict(covariates)?.to_f64() + self.noise.sample(rng)))
     }
 
-    fn line(&self, covariates: impl Iterator<Item = T>) -> T {
-        let terms = self.coefficients[1..].iter().zip(covariates);
-        terms.fold(self.coefficients[0].clone(), |sum, (slope, x)| sum.plus(&slope.times(&x)))
-    }
-
     /// Least squares. A covariate that is constant, or follows from the others, keeps its slope.
     fn likeliest_coefficients(group: &Group<'_, '_, Self>) -> Vec<T> {
         let moments = group.moments(|family| T::Wide::one().over(&family.noise.variance.widen()));
         let old = &group.first().coefficients[1..];
-        let (means, spreads) = centred(&moments, old.len() + 1);
-        let matrix: Vec<_> = spreads[1..].iter().map(|row| row[1..].to_vec()).collect();
+        let scatter = Scatter::of(&moments, old.len() + 1);
+        let matrix: Vec<_> = scatter.spreads[1..].iter().map(|row| row[1..].to_vec()).collect();
         let factors = Factors::<T>::new(&matrix);
-        let keep = |(slope, own): (&T, &T::Wide)| match own.is_zero() {
-            true => slope.widen(),
-            false => Zero::zero(),
-        };
-        let kept: Vec<_> = old.iter().zip(&factors.variances).map(keep).collect();
-        let rest: Vec<_> =
-            spreads[1..].iter().map(|row| row[0].minus(&dot(&row[1..], &kept))).collect();
-        let solved = factors.solve(&rest);
-        let slopes: Vec<T> = solved.iter().zip(&kept).map(|(a, b)| T::narrow(&a.plus(b))).collect();
-        [means[0].minus(&dot(&slopes, &means[1..]))].into_iter().chain(slopes).collect()
+        let keep =
+            |(slope, own): (&T, &T::Wide)| if own.is_zero() { slope.clone() } else { T::zero() };
+        let mut slopes: Vec<_> = old.iter().zip(&factors.variances).map(keep).collect();
+        // Each round fits what the last one left, which wins back 3 digits or more of the floats'.
+        for _ in 0..if T::PRECISION == Precision::Rounded { 5 } else { 1 } {
+            let changes = factors.solve(&scatter.times(&residual(&slopes))[1..]);
+            slopes.iter_mut().zip(&changes).for_each(|(x, change)| *x = x.plus(&T::narrow(change)));
+        }
+        [scatter.intercept(&slopes)].into_iter().chain(slopes).collect()
     }
 
     /// The weighted sum of squared residuals, or 0 where it is rounding error.
     fn squared_residuals(&self, moments: &Moments<T>) -> T::Wide {
-        let (means, spreads) = centred(moments, self.size());
-        let mut residual: Vec<_> = self.coefficients.iter().map(|slope| -slope.widen()).collect();
-        residual[0] = One::one();
-        let (spread, terms) = quadratic_form::<T>(&residual, |i, j| spreads[i][j].clone());
-        let miss = means[0].minus(&self.line(means[1..].iter().cloned())).widen();
-        let sum = spread.plus(&moments.weight().times(&miss).times(&miss));
+        let (scatter, slopes) = (Scatter::of(moments, self.size()), &self.coefficients[1..]);
+        let (residual, mut terms) = (residual(slopes), T::Wide::zero());
+        for (i, entry) in residual.iter().enumerate() {
+            terms.add_product(&entry.times(entry), &scatter.spreads[i][i]);
+        }
+        let miss = scatter.intercept(slopes).minus(&self.coefficients[0]).widen();
+        let sum = dot(&residual, &scatter.times(&residual));
+        let sum = sum.plus(&moments.weight().times(&miss).times(&miss));
         let variance = T::narrow(&sum.over(moments.weight()));
-        let is_lost = [&means[0], &self.coefficients[0]].map(|x| is_lost_in_rounding(&variance, x));
+        let is_lost =
+            [&scatter.means[0], &self.coefficients[0]].map(|x| is_lost_in_rounding(&variance, x));
         if has_cancelled::<T>(&sum, &terms) || is_lost.contains(&true) { Zero::zero() } else { sum }
     }
 }
 
+/// The multiple of each entry of an observation that makes up its residual.
+fn residual<T: Real>(slopes: &[T]) -> Vec<T::Wide> {
+    [One::one()].into_iter().chain(slopes.iter().map(|slope| -slope.widen())).collect()
+}
+
 /// The means, and the joint spreads about them.
-fn centred<T: Real>(moments: &Moments<T>, size: usize) -> (Vec<T>, Vec<Vec<T::Wide>>) {
-    let means: Vec<T> = (0..size).map(|dimension| moments.mean(dimension)).collect();
-    let row = |x| means.iter().enumerate().map(|y| moments.spread(x, y)).collect();
-    let spreads = means.iter().enumerate().map(row).collect();
-    (means, spreads)
+struct Scatter<'a, T: Real> {
+    means: Vec<T>,
+    spreads: Vec<Vec<T::Wide>>,
+    detail: &'a Detail<T>,
+}
+
+impl<'a, T: Real> Scatter<'a, T> {
+    fn of(moments: &'a Moments<T>, size: usize) -> Self {
+        let means: Vec<T> = (0..size).map(|dimension| moments.mean(dimension)).collect();
+        let row = |x| means.iter().enumerate().map(|y| moments.spread(x, y)).collect();
+        let spreads = means.iter().enumerate().map(row).collect();
+        Self { means, spreads, detail: &moments.detail }
+    }
+
+    /// That of the line with these slopes through the means.
+    fn intercept(&self, slopes: &[T]) -> T {
+        self.means[0].minus(&dot(slopes, &self.means[1..]))
+    }
+
+    /// The spreads times a vector. Their triangle keeps the digits of a close fit, which they lose.
+    fn times(&self, vector: &[T::Wide]) -> Vec<T::Wide> {
+        let Detail::Triangle(rows) = self.detail else {
+            return self.spreads.iter().map(|row| dot(row, vector)).collect();
+        };
+        let mut product = vec![T::Wide::zero(); vector.len()];
+        for (k, row) in rows.iter().enumerate() {
+            let part = row[k].times(&dot(&row[..k], vector).plus(&vector[k]));
+            product.iter_mut().zip(&row[..k]).for_each(|(sum, u)| sum.add_product(u, &part));
+            product[k] = part;
+        }
+        product
+    }
 }
 
 impl<T: Number> Emission for Regression<T> {
@@ -164,7 +197,10 @@ impl<T: Number> Emission for Regression<T> {
 
     fn count(&self, row: &[f64], weight: &T::Wide, tally: &mut Tally<T>) -> Result<()> {
         let point: Vec<T> = row.iter().map(|&x| T::from_f64(x)).collect();
-        tally.moments_mut().add_jointly(weight, &point);
+        tally
+            .moments_mut()
+            .keeping(|| Detail::empty_triangle(row.len()))
+            .add_jointly(weight, &point);
         Ok(())
     }
 

@@ -13,23 +13,36 @@ use crate::{Error, ErrorKind, Result};
 
 type WideOf<E> = <<E as Emission>::Number as Real>::Wide;
 
-/// What an update may change. States are given by index.
+/// What an update may change: by default, everything. States are given by index.
 pub trait Rules<T> {
     /// Whether a state's parameter keeps its value.
-    fn is_frozen(&self, state: usize, parameter: &str) -> bool;
+    fn is_frozen(&self, _state: usize, _parameter: &str) -> bool {
+        false
+    }
 
     /// The symbols whose probability a state keeps.
-    fn frozen_symbols(&self, state: usize) -> Vec<usize>;
+    fn frozen_symbols(&self, _state: usize) -> Vec<usize> {
+        Vec::new()
+    }
 
     /// The lowest of the states that share a state's parameter.
-    fn tie(&self, state: usize, parameter: &str) -> usize;
+    fn tie(&self, state: usize, _parameter: &str) -> usize {
+        state
+    }
 
     /// The least value that a parameter may take.
-    fn floor(&self, parameter: &str) -> Option<T>;
+    fn floor(&self, _parameter: &str) -> Option<T> {
+        None
+    }
 
     /// A state's name.
-    fn name(&self, state: usize) -> String;
+    fn name(&self, state: usize) -> String {
+        state.to_string()
+    }
 }
+
+/// No rules.
+impl<T> Rules<T> for () {}
 
 /// One state's family, with what it has seen.
 #[derive(Debug)]

@@ -11,9 +11,9 @@ use super::{
 };
 use crate::Result;
 use crate::engine::Number;
-use crate::number::Semiring;
 use crate::number::maximise::{peak, refuse_intervals};
 use crate::number::special::bessel;
+use crate::number::{Real, Semiring};
 
 /// A circular variance below this is rounding error: the angles agree to 4 ulp of π.
 const LEAST_VARIANCE: f64 = 32.0 * f64::EPSILON * f64::EPSILON;
@@ -81,6 +81,21 @@ impl<T: Number> VonMises<T> {
     }
 }
 
+/// sin((angle − mean) / 2)
+fn half_turn_sine<T: Real>(angle: &T, mean: &T) -> T {
+    let half = |x: &T| x.times(&T::from_f64(0.5));
+    let (a, b) = (half(angle), half(mean));
+    if a.minus(&b).to_f64().abs() < TAU {
+        return a.minus(&b).sin();
+    }
+    // So large a difference would round, where the sine of each angle alone is exact.
+    let cos = |x: &T| {
+        let sine = half(x).sin();
+        T::one().minus(&sine.times(&sine.plus(&sine)))
+    };
+    a.sin().times(&cos(&b)).minus(&cos(&a).times(&b.sin()))
+}
+
 fn on_circle<T: Number>(angle: f64) -> [T; 2] {
     [angle.cos(), angle.sin()].map(T::from_f64)
 }
@@ -105,8 +120,7 @@ impl<T: Number> Emission for VonMises<T> {
     }
 
     fn density(&self, angle: &f64) -> Result<Density<T>> {
-        let half = T::from_f64(0.5);
-        let sine = T::from_f64(*angle).times(&half).minus(&self.mean.times(&half)).sin();
+        let sine = half_turn_sine(&T::from_f64(*angle), &self.mean);
         let fall = self.concentration.times(&sine).times(&sine.plus(&sine));
         Ok(density::from_log(self.log_peak.minus(&fall)))
     }
@@ -143,7 +157,8 @@ impl<T: Number> Sample for VonMises<T> {
             };
             let fall = 2.0 * (root * (turn / 2.0).sin()).powi(2);
             if turn.abs() <= PI && draw::uniform(rng) < (envelope - fall).exp() {
-                let angle = self.mean.to_f64() % TAU + turn;
+                let (sin, cos) = self.mean.to_f64().sin_cos();
+                let angle = sin.atan2(cos) + turn;
                 return angle - TAU * (angle / TAU).round();
             }
         }

@@ -8,7 +8,7 @@ mod chain;
 mod clamp;
 mod folding;
 pub(crate) mod gaps;
-mod moments;
+pub(crate) mod moments;
 mod results;
 pub(crate) mod scalar;
 mod source;

@@ -1,6 +1,10 @@
 //! Weighted means and spreads that survive any offset.
 
+mod detail;
+
 use num_traits::Zero;
+
+pub(crate) use detail::{Detail, divergence};
 
 use crate::number::{Field, Ordered, Precision, Real, Semiring, Wide};
 
@@ -16,11 +20,18 @@ pub struct Moments<T: Real> {
     pub(crate) first: Vec<T::Wide>,
     /// Σ w·(x − origin)², for each dimension or else for each pair of them, row by row.
     pub(crate) second: Vec<T::Wide>,
+    pub(crate) detail: Detail<T>,
 }
 
 impl<T: Real> Moments<T> {
     pub(crate) fn new() -> Self {
-        Self { weight: Zero::zero(), origin: Vec::new(), first: Vec::new(), second: Vec::new() }
+        Self {
+            weight: Zero::zero(),
+            origin: Vec::new(),
+            first: Vec::new(),
+            second: Vec::new(),
+            detail: Detail::Absent,
+        }
     }
 
     /// Adds a point, keeping the spread of each dimension.
@@ -33,6 +44,14 @@ impl<T: Real> Moments<T> {
         self.add_point(weight, point, point.len() * point.len());
     }
 
+    /// Has floats keep a detail of the points to come, starting from `empty`.
+    pub(crate) fn keeping(&mut self, empty: impl FnOnce() -> Detail<T>) -> &mut Self {
+        if T::PRECISION == Precision::Rounded && self.weight.is_zero() {
+            self.detail = empty();
+        }
+        self
+    }
+
     /// The total weight of the points.
     pub fn weight(&self) -> &T::Wide {
         &self.weight
@@ -40,7 +59,16 @@ impl<T: Real> Moments<T> {
 
     /// The weighted mean of a dimension. The weight must not be zero.
     pub fn mean(&self, dimension: usize) -> T {
-        T::narrow(&self.origin[dimension].plus(&self.first[dimension].over(&self.weight)))
+        T::narrow(&self.wide_mean(dimension))
+    }
+
+    pub(crate) fn wide_mean(&self, dimension: usize) -> T::Wide {
+        self.origin[dimension].plus(&self.drift(dimension))
+    }
+
+    /// The mean less the origin.
+    pub(crate) fn drift(&self, dimension: usize) -> T::Wide {
+        self.first[dimension].over(&self.weight)
     }
 
     /// Σ w·(x − centre)·(y − centre), for two dimensions and a centre in each. Two different
@@ -51,12 +79,11 @@ impl<T: Real> Moments<T> {
         if self.weight.is_zero() {
             return Zero::zero();
         }
-        let drift = |dimension: usize| self.first[dimension].over(&self.weight);
         let miss = |dimension: usize, centre: &T| match self.mean(dimension).compare(centre) {
             std::cmp::Ordering::Equal => T::Wide::zero(),
-            _ => self.origin[dimension].minus(&centre.widen()).plus(&drift(dimension)),
+            _ => self.origin[dimension].minus(&centre.widen()).plus(&self.drift(dimension)),
         };
-        let about_mean = self.second[self.index(x, y)].minus(&self.first[x].times(&drift(y)));
+        let about_mean = self.second[self.index(x, y)].minus(&self.first[x].times(&self.drift(y)));
         about_mean.plus(&self.weight.times(&miss(x, x_centre)).times(&miss(y, y_centre)))
     }
 
@@ -74,6 +101,8 @@ impl<T: Real> Moments<T> {
             if other.weight.compare(&self.weight).is_gt() {
                 std::mem::swap(self, other);
             }
+            self.detail.merge(&other.detail);
+            self.add_gap(&other.weight, |x| (other.origin[x].clone(), other.drift(x)));
             for (dimension, origin) in self.origin.iter().enumerate() {
                 other.move_origin(dimension, origin.clone());
             }
@@ -85,6 +114,22 @@ impl<T: Real> Moments<T> {
 
     pub(crate) fn scale(&mut self, factor: &T::Wide) {
         self.sums().for_each(|sum| *sum = sum.times(factor));
+        self.detail.scale(factor);
+    }
+
+    /// Adds to the detail for points that are about to join, given their origin and drift.
+    fn add_gap(&mut self, weight: &T::Wide, mean: impl Fn(usize) -> (T::Wide, T::Wide)) {
+        if matches!(self.detail, Detail::Absent) || weight.is_zero() || self.weight.is_zero() {
+            return;
+        }
+        let mut detail = std::mem::replace(&mut self.detail, Detail::Absent);
+        let means = || [self.wide_mean(0), mean(0).0.plus(&mean(0).1)];
+        let gap = |x| {
+            let (origin, drift) = mean(x);
+            origin.minus(&self.origin[x]).plus(&drift.minus(&self.drift(x)))
+        };
+        detail.add_gap([&self.weight, weight], means, gap);
+        self.detail = detail;
     }
 
     fn sums(&mut self) -> impl Iterator<Item = &mut T::Wide> {
@@ -105,6 +150,7 @@ impl<T: Real> Moments<T> {
     }
 
     fn add_point(&mut self, weight: &T::Wide, point: &[T], products: usize) {
+        self.add_gap(weight, |x| (point[x].widen(), Zero::zero()));
         if self.origin.is_empty() || weight.compare(&self.weight).is_gt() {
             self.centre_on(point, products);
         }
@@ -155,7 +201,7 @@ impl<T: Real> Moments<T> {
             let drift = self.first[x].times(&self.first[x]);
             let spread = self.weight.times(&self.second[self.index(x, x)]);
             if drift.plus(&drift).compare(&spread).is_gt() {
-                self.move_origin(x, self.origin[x].plus(&self.first[x].over(&self.weight)));
+                self.move_origin(x, self.wide_mean(x));
             }
         }
     }

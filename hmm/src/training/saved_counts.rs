@@ -6,6 +6,7 @@ use num_traits::{One, Zero};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::counts::{Counts, Shape};
+use crate::engine::moments::Detail;
 use crate::engine::{Moments, Tally, Totals};
 use crate::inference::Resumable;
 use crate::number::Ordered;
@@ -47,7 +48,8 @@ struct SavedTally {
     total: String,
     sums: Vec<String>,
     bins: BTreeMap<u32, String>,
-    /// The weight, the origin, and the first and second moments about it.
+    /// The weight, the origin, and the first and second moments about it. Any detail follows the
+    /// second moments in their list, whose length says which it is.
     moments: (String, [Vec<String>; 3]),
     parts: Vec<SavedTally>,
 }
@@ -143,7 +145,13 @@ impl Body {
 impl SavedTally {
     fn of<T: Resumable>(tally: &Tally<T>) -> Self {
         let list = |values: &Vec<T::Wide>| values.iter().map(write::<T>).collect();
-        let Moments { weight, origin, first, second } = &tally.moments;
+        let Moments { weight, origin, first, second, detail } = &tally.moments;
+        let second = &match detail {
+            Detail::Absent => second.clone(),
+            _ if second.is_empty() => Vec::new(),
+            Detail::Divergence(sum) => [&second[..], std::slice::from_ref(sum)].concat(),
+            Detail::Triangle(rows) => [second.clone(), rows.concat()].concat(),
+        };
         Self {
             total: write::<T>(&tally.total),
             sums: list(&tally.sums),
@@ -156,9 +164,19 @@ impl SavedTally {
     fn read<T: Resumable>(&self) -> Option<Tally<T>> {
         let list = |texts: &Vec<String>| texts.iter().map(|x| read::<T>(x)).collect::<Option<_>>();
         let [origin, first, second]: [Option<Vec<_>>; 3] = self.moments.1.each_ref().map(list);
-        let (weight, origin, first, second) =
+        let (weight, origin, first, mut second) =
             (read_count::<T>(&self.moments.0)?, origin?, first?, second?);
         let size = origin.len();
+        let detail = match second.len().checked_sub(size * size) {
+            None if (size, second.len()) == (2, 3) => Detail::Divergence(second.pop()?),
+            Some(more @ 1..) if more == size * (size + 1) / 2 => {
+                let mut entries = second.drain(size * size..);
+                Detail::Triangle(
+                    (1..=size).map(|len| entries.by_ref().take(len).collect()).collect(),
+                )
+            }
+            _ => Detail::Absent,
+        };
         if first.len() != size || ![size, size * size].contains(&second.len()) {
             return None;
         }
@@ -167,7 +185,7 @@ impl SavedTally {
             total: read_count::<T>(&self.total)?,
             sums: list(&self.sums)?,
             bins: bins.collect::<Option<_>>()?,
-            moments: Moments { weight, origin, first, second },
+            moments: Moments { weight, origin, first, second, detail },
             parts: self.parts.iter().map(Self::read).collect::<Option<_>>()?,
         })
     }

@@ -1,7 +1,7 @@
 //! The check that a family's counts do not depend on how the data were split.
 
 use crate::Result;
-use crate::emission::{Emission, Member, Rules, Tally};
+use crate::emission::{Emission, Member, Tally};
 use crate::error::error;
 use crate::number::{Ordered, Precision, Real};
 
@@ -44,7 +44,7 @@ pub(super) fn tally<E: Emission>(family: &E, data: &[Point<'_, E>]) -> Result<Ta
 
 pub(super) fn updated<E: Emission>(family: &E, tally: &Tally<E::Number>) -> Result<E> {
     let mut family = family.clone();
-    E::update(&mut [Member { state: 0, family: &mut family, tally }], &Unconstrained)?;
+    E::update(&mut [Member { state: 0, family: &mut family, tally }], &())?;
     Ok(family)
 }
 
@@ -55,28 +55,4 @@ pub(super) fn are_close<E: Emission>(a: &E, b: &E, tolerance: f64) -> bool {
         a.compare(b).is_eq()
             || (a.to_f64() - b.to_f64()).abs() < tolerance * b.to_f64().abs().max(0.01)
     })
-}
-
-struct Unconstrained;
-
-impl<T> Rules<T> for Unconstrained {
-    fn is_frozen(&self, _: usize, _: &str) -> bool {
-        false
-    }
-
-    fn frozen_symbols(&self, _: usize) -> Vec<usize> {
-        Vec::new()
-    }
-
-    fn tie(&self, state: usize, _: &str) -> usize {
-        state
-    }
-
-    fn floor(&self, _: &str) -> Option<T> {
-        None
-    }
-
-    fn name(&self, state: usize) -> String {
-        state.to_string()
-    }
 }

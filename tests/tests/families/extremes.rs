@@ -1,9 +1,11 @@
 //! Large counts, large shapes, odd units and parameters on their boundaries.
 
-use hmm::Result;
-use hmm::emission::{Convert, Sample, Step, Univariate};
+use std::borrow::Borrow;
+
+use hmm::emission::{Convert, Member, Sample, Step, Tally, Univariate};
 use hmm::number::Real;
 use hmm::prelude::*;
+use hmm::{Counts, Result};
 use hmm_tests::assert_close;
 
 use crate::support::*;
@@ -102,6 +104,103 @@ fn close_observations_give_a_large_shape_or_concentration() -> Result<()> {
     Ok(())
 }
 
+/// The update in `f64`, counted in vectors, one at a time and from saved halves, against `Exact`'s.
+#[track_caller]
+fn updates_as_exact<E, X>(family: E, data: &[X], tolerance: f64) -> Result<()>
+where
+    E: Convert<Exact, Number = f64>,
+    X: Step<E::Observation, usize>,
+{
+    let model = alone(family.clone());
+    let mut exact = model.convert::<Exact>().emission(0).clone();
+    update_singly(&mut exact, data)?;
+    let expected = exact.parameters();
+    assert_alike(&once(&model, data)?.emission(0).parameters(), &expected, tolerance);
+
+    let mut singly = family;
+    update_singly(&mut singly, data)?;
+    assert_alike(&singly.parameters(), &expected, tolerance);
+
+    let saved =
+        |half: &[X]| serde_json::to_string(&model.expected_counts(&[half]).unwrap()).unwrap();
+    let (first, second) = data.split_at(data.len() / 3);
+    let mut counts: Counts = serde_json::from_str(&saved(first)).unwrap();
+    counts.merge(&serde_json::from_str(&saved(second)).unwrap())?;
+    let merged = BaumWelch::new().update(&model, &counts)?;
+    assert_alike(&merged.emission(0).parameters(), &expected, tolerance);
+    Ok(())
+}
+
+fn update_singly<E: Emission>(
+    family: &mut E,
+    data: &[impl Step<E::Observation, usize>],
+) -> Result<()> {
+    let (mut tally, one) = (Tally::new(), num_traits::One::one());
+    for x in data.iter().filter_map(Step::observation) {
+        family.observe(x.borrow(), &one, &mut tally)?;
+    }
+    E::update(&mut [Member { state: 0, family, tally: &tally }], &())
+}
+
+/// Numbers from −1 to 1 with no pattern.
+fn noise(seed: u32) -> f64 {
+    f64::from(seed * seed).sin()
+}
+
+#[test]
+fn a_large_shape_keeps_its_digits() -> Result<()> {
+    for (unit, spread) in [(1.0, 1e-2), (1e100, 1e-3), (3e-200, 1e-5), (7.0, 1e-8), (0.1, 1e-13)] {
+        let data: Vec<f64> = (0..60).map(|k| unit * (1.0 + spread * noise(k).exp())).collect();
+        updates_as_exact(Gamma::new(unit, 1.0)?, &data, 1e-12)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_close_fit_and_close_covariates_keep_their_digits() -> Result<()> {
+    // The line leaves about 1e-12 of the response's variance, and one covariate 1e-10 of the other's.
+    let row = |k: u32| {
+        let (x, z) = (noise(k), noise(k) + 1e-5 * noise(k + 100));
+        [3.0 + 2.0 * x - 0.7 * z + 2e-6 * noise(k + 200), x, z]
+    };
+    updates_as_exact(Regression::new(vec![0.0; 3], 1.0)?, &Vec::from_iter((0..60).map(row)), 1e-9)
+}
+
+#[test]
+fn counts_saved_with_moments_alone_still_serve() -> Result<()> {
+    fn serve<E: Emission<Number = f64>, X>(family: E, text: &str, data: &[X; 5]) -> Result<()>
+    where
+        X: Step<E::Observation, usize>,
+    {
+        let (model, mut counts) = (alone(family), serde_json::from_str::<Counts>(text).unwrap());
+        for seen in [3, 5] {
+            let (ours, expected) =
+                (BaumWelch::new().update(&model, &counts)?, once(&model, &data[..seen])?);
+            assert_alike(&ours.emission(0).parameters(), &expected.emission(0).parameters(), 1e-12);
+            counts.merge(&model.expected_counts(&[&data[3..]])?)?;
+        }
+        Ok(())
+    }
+    let waits = [1.0, 2.5, 0.3, 7.0, 3.0];
+    serve(Gamma::new(1.0, 1.0)?, include_str!("saved/gamma_counts.json"), &waits)?;
+    let rows = [[1.0, 0.0], [2.0, 1.0], [2.0, 2.0], [5.0, 3.0], [4.0, 4.0]];
+    serve(
+        Regression::new(vec![0.0, 1.0], 1.0)?,
+        include_str!("saved/regression_counts.json"),
+        &rows,
+    )
+}
+
+#[test]
+fn an_angle_of_many_turns_is_the_same_angle() -> Result<()> {
+    // 10²² radians less its whole turns, from MPFR.
+    let (far, near, family) = (1e22, -1.020177392559087, VonMises::new(0.3, 50.0)?);
+    assert_close(log_density(&family, far), log_density(&family, near), 1e-14);
+    assert_close(log_density(&VonMises::new(far, 50.0)?, 0.3), log_density(&family, near), 1e-14);
+    assert!((VonMises::new(far, 1e12)?.sample(&mut rng()) - near).abs() < 1e-4);
+    Ok(())
+}
+
 #[test]
 fn an_offset_changes_only_the_intercept() -> Result<()> {
     let rows = [[1.0, 0.0], [2.0, 1.0], [2.0, 2.0]].map(|row| row.map(|x| x + 1e9));
@@ -126,7 +225,7 @@ fn boundaries_are_reached_and_trained_from() -> Result<()> {
         let fit = BaumWelch::new().iterations(3).fit(&alone(start), &[data]).unwrap();
         assert!(fit.log_likelihood().is_finite());
         let family = fit.model.emission(0);
-        family.check(std::borrow::Borrow::borrow(&family.sample(&mut rng()))).unwrap();
+        family.check(family.sample(&mut rng()).borrow()).unwrap();
         family.clone()
     }
     assert_eq!(settles(Bernoulli::new(0.5)?, &[true, true]).probability(), 1.0);

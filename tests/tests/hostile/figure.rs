@@ -5,9 +5,6 @@ use hmm::number::Real;
 
 pub const TOLERANCE: f64 = 1e-9;
 
-/// The [`room_to_collapse`] at which an update may be made or refused.
-pub const UNDECIDED: f64 = 1.0;
-
 const MEANS: [&str; 4] = ["mean", "means", "log_mean", "location"];
 const VARIANCES: [&str; 3] = ["variance", "variances", "log_variance"];
 

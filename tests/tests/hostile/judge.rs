@@ -104,10 +104,11 @@ impl<'a> Judge<'a> {
             require(kind == Some(expected), || format!("expected {expected:?}, got {trained:?}"))
         };
         let Some(update) = &self.solution.update else { return expect(ErrorKind::TooLittleData) };
-        // Within a factor of two of the threshold, either outcome is right.
+        // Within a factor of two of the threshold, an update may be refused as well as made.
         match update.room {
             ..0.5 if is_rounded => return expect(ErrorKind::Collapse),
-            ..2.0 if kind.is_none_or(|kind| kind == ErrorKind::Collapse) => return Ok(()),
+            ..2.0 if kind == Some(ErrorKind::Collapse) => return Ok(()),
+            ..2.0 if kind.is_none() && !update.is_whole => return Ok(()),
             _ => {}
         }
         let Trained { values, kept } = accepted(trained)?;

@@ -41,6 +41,8 @@ pub struct Update {
     pub kept: Vec<Kept>,
     /// The least [`room_to_collapse`](crate::figure::room_to_collapse).
     pub room: f64,
+    /// Whether every state has figures, which one that collapsed in big numbers has not.
+    pub is_whole: bool,
 }
 
 struct Counts {
@@ -172,7 +174,7 @@ impl Oracle<'_> {
             return None;
         }
         let (mut chain, mut emissions) = (shares(&counts.start)?, Vec::new());
-        let (mut kept, mut room) = (Vec::new(), f64::INFINITY);
+        let (mut kept, mut room, mut is_whole) = (Vec::new(), f64::INFINITY, true);
         for (state, old) in self.chain.rows.iter().enumerate() {
             let row = shares(&counts.rows[state]);
             kept.extend(row.is_none().then_some(Kept::Row(state)));
@@ -180,13 +182,13 @@ impl Oracle<'_> {
             chain.extend(row.as_ref().unwrap_or(old));
             let (figures, own_room) =
                 (self.estimator)(state, &counts.values[state], nudge.as_deref_mut());
-            room = room.min(own_room);
+            (room, is_whole) = (room.min(own_room), is_whole && !figures.is_empty());
             emissions.extend(figures);
         }
         let mut figures =
             vec![Figure::weighted_sum("training log-likelihood", &counts.log_likelihoods)];
         figures.extend(chain.into_iter().map(|p| Figure::probability("updated chain", p)));
         figures.extend(emissions);
-        Some(Update { figures, kept, room })
+        Some(Update { figures, kept, room, is_whole })
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use hmm::ErrorKind;
-use hmm::emission::{Convert, Member, Parameters, Rules, Step, Tally};
+use hmm::emission::{Convert, Member, Parameters, Step, Tally};
 use hmm::number::{Ordered, Real};
 use hmm::prelude::*;
 
@@ -80,13 +80,13 @@ impl<E: Family> Scene<E> {
         }
         let (old, top) = (&self.emissions[state], seen.first().map_or(Wide::ONE, |own| own.0));
         let new = if E::HAS_CLOSED_FORM {
-            updated(self.big[state].clone(), seen, Big::from)
+            updated(self.big[state].clone(), &seen, Big::from)
         } else {
             // Fractions cannot hold counts so small, which no parameter in range can feel.
             seen.retain(|(count, _)| (*count / top).ln() > -2000.0);
-            updated(converted::<Exact, E>(old), seen, |count| Big::from(count / top).to_exact())
+            updated(converted::<Exact, E>(old), &seen, |count| Big::from(count / top).to_exact())
         };
-        (new.iter().flat_map(parameter_figures).collect(), old.room(new.as_ref()))
+        (new.iter().flat_map(parameter_figures).collect(), E::room(new.as_ref(), &seen))
     }
 }
 
@@ -98,41 +98,16 @@ fn converted<T: Number, E: Convert<T, Number = f64>>(emission: &E) -> E::Output 
 /// A family's parameters after it has seen some counts of values, unless they collapse.
 fn updated<E: Emission>(
     mut family: E,
-    seen: Vec<(Wide, impl Step<E::Observation, usize>)>,
+    seen: &[(Wide, impl Step<E::Observation, usize>)],
     weight: impl Fn(Wide) -> <E::Number as Real>::Wide,
 ) -> Option<Parameters<f64>> {
     let mut tally = Tally::new();
-    for (count, value) in seen {
+    for &(count, ref value) in seen {
         tally.add_weight(&weight(count));
         family.count(value.observation().unwrap().borrow(), &weight(count), &mut tally).unwrap();
     }
-    match E::update(&mut [Member { state: 0, family: &mut family, tally: &tally }], &Unconstrained)
-    {
+    match E::update(&mut [Member { state: 0, family: &mut family, tally: &tally }], &()) {
         Err(error) if error.kind() == ErrorKind::Collapse => None,
         result => result.map(|()| Some(rounded(&family.parameters()))).unwrap(),
-    }
-}
-
-struct Unconstrained;
-
-impl<T: Real> Rules<T> for Unconstrained {
-    fn is_frozen(&self, _: usize, _: &str) -> bool {
-        false
-    }
-
-    fn frozen_symbols(&self, _: usize) -> Vec<usize> {
-        Vec::new()
-    }
-
-    fn tie(&self, state: usize, _: &str) -> usize {
-        state
-    }
-
-    fn floor(&self, _: &str) -> Option<T> {
-        None
-    }
-
-    fn name(&self, state: usize) -> String {
-        state.to_string()
     }
 }

@@ -1,14 +1,11 @@
 //! The weighted moments of a block of vectors, for each pair of dimensions.
 
-use std::ops::RangeInclusive;
-
 use fearless_simd::prelude::*;
 
 use super::{Features, Pack, Scratch, Wide, load, power_of_two, splat, sum, vectorised, weighted};
 use crate::engine::Moments;
-
-/// With weights that sum to about 1, a sum of squares in this range has lost nothing.
-const SAFE_SQUARES: RangeInclusive<f64> = power_of_two(-800)..=power_of_two(1000);
+use crate::engine::moments::Detail;
+use crate::engine::vector::SAFE_SQUARES;
 
 /// The side of the square of products that stays in registers.
 const TILE: usize = 4;
@@ -19,6 +16,31 @@ pub(super) fn add_joint_moments(
     dimensions: usize,
     weights: &[Pack],
     moments: &mut Moments<f64>,
+) {
+    add_block(block, dimensions, weights, moments, |_| Detail::Absent);
+}
+
+/// As [`add_joint_moments`], and keeps their [`Detail::Triangle`].
+pub(super) fn add_triangle_moments(
+    block: Features<'_>,
+    dimensions: usize,
+    weights: &[Pack],
+    moments: &mut Moments<f64>,
+) {
+    let moments = moments.keeping(|| Detail::empty_triangle(dimensions));
+    add_block(block, dimensions, weights, moments, |own| {
+        Detail::Triangle(
+            vectorised!(block.instructions, simd => triangle(simd, block, weights, own)),
+        )
+    });
+}
+
+fn add_block(
+    block: Features<'_>,
+    dimensions: usize,
+    weights: &[Pack],
+    moments: &mut Moments<f64>,
+    detail: impl Fn(&Moments<f64>) -> Detail<f64>,
 ) {
     let total = sum(block, weights);
     if total == 0.0 {
@@ -33,7 +55,7 @@ pub(super) fn add_joint_moments(
         point(cells.clone().max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(cell, _)| cell)).collect()
     };
     match block_moments(block, &origin, weights, total) {
-        Some(mut own) => moments.absorb(&mut own),
+        Some(own) => moments.absorb(&mut Moments { detail: detail(&own), ..own }),
         None => cells.for_each(|(cell, &weight)| {
             moments.add_jointly(&weight.into(), &point(cell).collect::<Vec<_>>());
         }),
@@ -65,6 +87,7 @@ fn block_moments(
             origin: origin.iter().map(|&x| x.into()).collect(),
             first: first.into_iter().map(widen).collect(),
             second,
+            detail: Detail::Absent,
         }
     })
 }
@@ -116,4 +139,50 @@ fn sums<S: Simd>(
         }
     }
     (first, products)
+}
+
+/// The rows of a block's [`Detail::Triangle`], by the modified Gram-Schmidt process.
+#[inline(always)]
+fn triangle<S: Simd>(
+    simd: S,
+    block: Features<'_>,
+    weights: &[Pack],
+    own: &Moments<f64>,
+) -> Vec<Vec<Wide>> {
+    let (size, len) = (own.origin.len(), weights.len());
+    let mut scratch = Scratch::new((size + 1) * len);
+    let (roots, columns) = scratch.split_at_mut(len);
+    let scale = own.weight.to_f64().recip();
+    for (root, weight) in roots.iter_mut().zip(weights) {
+        *root = *(load(simd, weight) * scale).sqrt();
+    }
+    for (x, column) in columns.chunks_exact_mut(len).enumerate() {
+        let (origin, drift) = (own.origin[x].to_f64(), own.drift(x).to_f64());
+        for ((entry, value), root) in column.iter_mut().zip(block.get(x)).zip(&*roots) {
+            *entry = *((load(simd, value) - origin - drift) * load(simd, root));
+        }
+    }
+    let mut rows = vec![Vec::new(); size];
+    for (k, row) in rows.iter_mut().enumerate().rev() {
+        let (columns, pivot) = columns[..(k + 1) * len].split_at_mut(k * len);
+        let square = dot(simd, pivot, pivot);
+        for column in columns.chunks_exact_mut(len) {
+            let share = if square.is_normal() { dot(simd, column, pivot) / square } else { 0.0 };
+            for (entry, pivot) in column.iter_mut().zip(&*pivot) {
+                *entry = *load(simd, pivot).mul_add(-share, load(simd, entry));
+            }
+            row.push(share.into());
+        }
+        row.push(Wide::from(square) * own.weight);
+    }
+    rows
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, left: &[Pack], right: &[Pack]) -> f64 {
+    let mut sum = splat(simd, 0.0);
+    for (left, right) in left.iter().zip(right) {
+        sum = load(simd, left).mul_add(load(simd, right), sum);
+    }
+    sum.reduce_sum()
 }

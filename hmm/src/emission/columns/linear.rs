@@ -4,7 +4,7 @@ use std::f64::consts::LOG2_E;
 
 use fearless_simd::prelude::*;
 
-use super::joint_moments::add_joint_moments;
+use super::joint_moments::{add_joint_moments, add_triangle_moments};
 use super::{
     Column, Features, Pack, Scratch, Tally, Vector, Wide, clamped, each_pack, load, splat,
     vectorised,
@@ -127,7 +127,7 @@ impl Column for Residuals {
     }
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
-        add_joint_moments(block, self.features(), weights, tally.moments_mut());
+        add_triangle_moments(block, self.features(), weights, tally.moments_mut());
     }
 }
 

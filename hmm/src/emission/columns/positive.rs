@@ -5,16 +5,21 @@ use std::f64::consts::{LN_2, LOG2_E};
 use fearless_simd::prelude::*;
 
 use super::{
-    Column, Features, Pack, Scratch, Tally, Vector, add_sum, clamped, each_pack, is_tiny, log2_of,
-    mend, splat, with_features,
+    Column, Features, Pack, Scratch, Tally, Vector, Wide, add_sum, clamped, each_pack, is_tiny,
+    log2_of, mend, splat, weighted, with_features,
 };
 use crate::emission::normal::NormalColumn;
 use crate::emission::{Emission, Exponential, Gamma, LogNormal};
+use crate::engine::Moments;
+use crate::engine::moments::{Detail, divergence};
 use crate::engine::vector::add_moments;
 use crate::engine::vector::pack::log2;
 
 /// Up to this shape the textbook formula loses less than 1e-12 within a few deviations of the mean.
 const SMALL_SHAPE: f64 = 1e5;
+
+/// A mean divergence this far above the logarithms' size loses under 1e-11 to their rounding.
+const CLEAR_DIVERGENCE: f64 = 1e-4;
 
 /// `log` where x is above 0, and elsewhere −∞.
 #[inline(always)]
@@ -55,7 +60,7 @@ impl Column for Waits {
     }
 
     fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_tiny(&(tally.sum(0) * crate::Wide::from(self.0.rate())))
+        is_tiny(&(tally.sum(0) * Wide::from(self.0.rate())))
     }
 }
 
@@ -86,8 +91,34 @@ impl Column for Durations {
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
         let features = [block.get(0), &logarithms(block)[..]].concat();
-        add_moments(with_features(block, &features), 2, weights, tally.moments_mut());
+        let mut own = Moments::new();
+        add_moments(with_features(block, &features), 2, weights, &mut own);
+        if own.weight > 0.0 {
+            own.detail = Detail::Divergence(divergences(block, weights, &own, tally.moments()));
+            tally.moments_mut().absorb(&mut own);
+        }
     }
+}
+
+/// The detail of a block that has these moments, and will join those `before` it.
+fn divergences(
+    block: Features<'_>,
+    weights: &[Pack],
+    own: &Moments<f64>,
+    before: &Moments<f64>,
+) -> Wide {
+    let (mean, log_mean) = (own.wide_mean(0), own.mean(1));
+    let quick = own.weight * Wide::from((mean.ln() - log_mean).max(0.0));
+    let all = if let Detail::Divergence(sum) = before.detail { sum + quick } else { quick };
+    if all / (own.weight + before.weight) > CLEAR_DIVERGENCE * (1.0 + log_mean.abs()) {
+        return quick;
+    }
+    let (origin, drift) = (own.origin[0], own.drift(0));
+    let term = |(x, weight): (f64, f64)| {
+        let x = Wide::from(x);
+        Wide::from(weight) * divergence::<f64>(&x, &mean, &(x - origin - drift))
+    };
+    weighted(block.get(0), weights).map(term).sum()
 }
 
 struct Logarithms(NormalColumn);

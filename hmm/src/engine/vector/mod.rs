@@ -31,4 +31,4 @@ pub use instructions::InstructionSet;
 pub(crate) use instructions::vectorised;
 pub use kernel::{Column, Features, Kernel};
 pub(crate) use symbols::SymbolTable;
-pub(crate) use weighted_moments::add_moments;
+pub(crate) use weighted_moments::{SAFE_SQUARES, add_moments};

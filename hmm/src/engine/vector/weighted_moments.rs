@@ -10,7 +10,7 @@ use crate::engine::Moments;
 use crate::number::Wide;
 
 /// A sum of squares in this range has lost nothing to underflow or overflow.
-const SAFE_SQUARES: RangeInclusive<f64> = power_of_two(-800)..=power_of_two(1000);
+pub(crate) const SAFE_SQUARES: RangeInclusive<f64> = power_of_two(-800)..=power_of_two(1000);
 
 /// Adds the first `dimensions` features of each observation to `moments`, as `Moments::add` would.
 pub(crate) fn add_moments(

@@ -30,14 +30,26 @@ pub trait Family: Emission<Number = f64> + Convert<Big> + Convert<Exact> {
         value.clone()
     }
 
-    /// The [`room_to_collapse`] of this emission's update, which has no parameters if it collapsed.
-    fn room(&self, updated: Option<&Parameters<f64>>) -> f64 {
+    /// The [`room_to_collapse`] of an update from these counts of values. It has no parameters if it
+    /// collapsed in big numbers too.
+    fn room(updated: Option<&Parameters<f64>>, _seen: &[(Wide, Self::Value)]) -> f64 {
         updated.map_or(0.0, room_to_collapse)
     }
 }
 
 fn nudged(x: f64, random: &mut Random) -> f64 {
     random.pick(&[x.next_down(), x.next_up()])
+}
+
+/// The weighted variance, from the gaps between each pair of values.
+fn variance<X>(seen: &[(Wide, Option<X>)], gap: impl Fn(&X, &X) -> f64) -> Wide {
+    let total: Wide = seen.iter().map(|own| own.0).sum();
+    let terms = seen.iter().enumerate().flat_map(|(i, a)| seen[..i].iter().map(move |b| (a, b)));
+    let term = |(a, b): (&(Wide, Option<X>), &(Wide, Option<X>))| {
+        let gap = Wide::from(gap(a.1.as_ref().unwrap(), b.1.as_ref().unwrap()));
+        (a.0 / total) * (b.0 / total) * gap * gap
+    };
+    terms.map(term).sum()
 }
 
 fn not_finite(random: &mut Random) -> f64 {

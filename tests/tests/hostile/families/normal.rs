@@ -3,9 +3,12 @@
 use hmm::emission::{FullGaussian, Parameters, Regression};
 use hmm::prelude::*;
 
-use super::{Family, each_state, not_finite, nudged, observed};
-use crate::figure::{UNDECIDED, room_to_collapse};
+use super::{Family, each_state, not_finite, nudged, observed, variance};
+use crate::figure::room_to_collapse;
 use crate::random::Random;
+
+/// The share of its terms at which the documentation says that a variance collapses.
+const CANCELLED: f64 = 1.0 / (1u64 << 42) as f64;
 
 /// One dimension of real data: its unit and offset, each state's mean and variance, and values.
 pub struct Axis {
@@ -83,19 +86,21 @@ impl Family for FullGaussian {
         (diagonal.into_iter().map(correlated).collect(), values)
     }
 
-    /// Each dimension has only the variance that the earlier ones leave it, and floats cannot tell
-    /// whether a share below 1e-11 is zero.
-    fn room(&self, updated: Option<&Parameters<f64>>) -> f64 {
+    /// Each dimension has only the variance that the earlier ones leave it.
+    fn room(updated: Option<&Parameters<f64>>, _: &[(Wide, Self::Value)]) -> f64 {
         let Some(updated) = updated else { return 0.0 };
         let (whole, means) =
             (updated.matrix("covariance").unwrap(), updated.vector("means").unwrap());
-        let (mut left, mut room) = (whole.to_vec(), f64::INFINITY);
+        // Beside each row, the multiples of the dimensions that make up what is left of it.
+        let (size, mut room) = (means.len(), f64::INFINITY);
+        let row =
+            |i: usize| whole[i].iter().copied().chain((0..size).map(move |j| f64::from(i == j)));
+        let mut left: Vec<Vec<f64>> = (0..size).map(|i| row(i).collect()).collect();
         for (k, mean) in means.into_iter().enumerate() {
             let pivot = left[k].clone();
-            if pivot[k] <= 1e-11 * whole[k][k] {
-                return room.min(UNDECIDED);
-            }
-            room = room.min(room_to_collapse(&Gaussian::new(mean, pivot[k]).unwrap().parameters()));
+            let terms: f64 =
+                (0..size).map(|j| (pivot[size + j] * whole[j][j].sqrt()).powi(2)).sum();
+            room = room.min(room_of_variance(pivot[k], terms.into(), mean));
             for row in &mut left[k + 1..] {
                 let share = row[k] / pivot[k];
                 row.iter_mut().zip(&pivot).for_each(|(entry, pivot)| *entry -= share * pivot);
@@ -105,18 +110,32 @@ impl Family for FullGaussian {
     }
 }
 
+/// The room of a variance that is left over from `terms`.
+fn room_of_variance(variance: f64, terms: Wide, mean: f64) -> f64 {
+    let Ok(own) = Gaussian::new(mean, variance) else { return 0.0 };
+    room_to_collapse(&own.parameters()).min((Wide::from(variance) / terms).to_f64() / CANCELLED)
+}
+
 impl Family for Regression {
     type Value = Option<Vec<f64>>;
 
     fn draw(random: &mut Random, states: usize) -> (Vec<Self>, Vec<Self::Value>) {
         let (noise, values) = Gaussian::draw(random, states);
         let (unit, covariate) = (noise[0].variance().sqrt(), random.magnitude(-9.0, 9.0));
+        // At times the points lie far along lines that differ little, which explain nearly all.
+        let (reach, common) = match random.chance(0.3) {
+            true => (random.magnitude(0.0, 7.0), random.between(-1.0, 1.0) * unit / covariate),
+            false => (1.0, 0.0),
+        };
         let line = |own: Gaussian| {
-            let slope = random.between(-1.0, 1.0) * unit / covariate;
+            let slope = common + random.between(-1.0, 1.0) * unit / covariate / reach;
             Self::new(vec![own.mean(), slope], own.variance()).unwrap()
         };
         let emissions = noise.into_iter().map(line).collect();
-        let row = |response| vec![response, covariate * random.between(-1.0, 2.0)];
+        let row = |response: f64| {
+            let x = covariate * reach * random.between(-1.0, 2.0);
+            vec![response + common * x, x]
+        };
         (emissions, observed(values.into_iter().flatten().map(row)))
     }
 
@@ -124,9 +143,19 @@ impl Family for Regression {
         row.as_ref().map(|row| vec![row[0], nudged(row[1], random)])
     }
 
-    /// A line goes through any two points, and floats cannot tell how nearly it does.
-    fn room(&self, updated: Option<&Parameters<f64>>) -> f64 {
-        let variance = updated.map_or(0.0, |updated| updated.number("variance").unwrap());
-        if variance < 1e-4 * self.variance() { UNDECIDED } else { f64::INFINITY }
+    fn room(updated: Option<&Parameters<f64>>, seen: &[(Wide, Self::Value)]) -> f64 {
+        let Some(updated) = updated else { return 0.0 };
+        if seen.is_empty() {
+            return f64::INFINITY;
+        }
+        let line = updated.vector("coefficients").unwrap();
+        let terms =
+            variance(seen, |a, b| a[0] - b[0]) + variance(seen, |a, b| line[1] * (a[1] - b[1]));
+        let total: Wide = seen.iter().map(|own| own.0).sum();
+        let share = |(count, row): &(Wide, Self::Value)| {
+            (*count / total).to_f64() * row.as_ref().unwrap()[0]
+        };
+        let offset = seen.iter().map(share).sum::<f64>().abs().max(line[0].abs());
+        room_of_variance(updated.number("variance").unwrap(), terms, offset)
     }
 }

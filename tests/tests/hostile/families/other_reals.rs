@@ -3,8 +3,7 @@
 use hmm::emission::{Exponential, Gamma, LogNormal, Parameters, StudentT, Supplied, VonMises};
 use hmm::prelude::*;
 
-use super::{Family, each_state, not_finite, nudged, observed};
-use crate::figure::UNDECIDED;
+use super::{Family, each_state, not_finite, nudged, observed, variance};
 use crate::random::Random;
 
 /// A unit, and positive values in it. The last three are tiny, huge and invalid.
@@ -31,21 +30,26 @@ impl Family for Gamma {
     const HAS_CLOSED_FORM: bool = false;
 
     fn draw(random: &mut Random, states: usize) -> (Vec<Self>, Vec<Self::Value>) {
-        let (unit, values) = durations(random);
+        let (unit, mut values) = durations(random);
+        // At times the values lie close together, and the shapes are large to suit them.
+        let spread = if random.chance(0.4) { random.magnitude(-12.0, -1.0) } else { 1.0 };
+        let near = |ratio: f64| unit * ratio.powf(spread);
+        for (index, x) in values.iter_mut().flatten().take(9).enumerate() {
+            *x = near(*x / unit);
+            if index >= 7 && spread < 1e-4 {
+                *x = unit * (*x / unit).powi(100);
+            }
+        }
         let wait = |random: &mut Random| {
-            Self::new(random.magnitude(-0.5, 0.5) * unit, random.magnitude(-2.0, 3.0)).unwrap()
+            let shape = random.magnitude(-2.0, 3.0) / (spread * spread);
+            Self::new(near(random.magnitude(-0.5, 0.5)), shape).unwrap()
         };
         (each_state(random, states, wait), values)
     }
 
-    /// A known shortfall, and no matter of conditioning: the shape comes from ln(mean x) − mean(ln x),
-    /// so its relative error can reach ε · shape · |ln x|. Updates where that nears the tolerance are
-    /// not compared.
-    fn room(&self, updated: Option<&Parameters<f64>>) -> f64 {
-        let loss = |own: &Parameters<f64>| {
-            own.number("shape").unwrap() * (1.0 + own.number("mean").unwrap().ln().abs())
-        };
-        if updated.is_none_or(|own| loss(own) > 5e5) { UNDECIDED } else { f64::INFINITY }
+    /// The deviation, as a share of the mean, must be above 4 ulp.
+    fn room(updated: Option<&Parameters<f64>>, _: &[(Wide, Self::Value)]) -> f64 {
+        updated.map_or(0.0, |own| own.number("shape").unwrap().powf(-0.5) / (4.0 * f64::EPSILON))
     }
 }
 
@@ -86,21 +90,25 @@ impl Family for VonMises {
     fn draw(random: &mut Random, states: usize) -> (Vec<Self>, Vec<Self::Value>) {
         let emissions = each_state(random, states, |random| {
             let concentration = f64::from(random.chance(0.9)) * random.magnitude(-3.0, 4.0);
-            Self::new(random.between(-4.0, 4.0), concentration).unwrap()
+            Self::new(random.between(-4.0, 4.0) * random.pick(&[1.0, 1.0, 1.0, 1e9]), concentration)
+                .unwrap()
         });
         let mut angles: Vec<f64> = (0..8).map(|_| random.between(-7.0, 7.0)).collect();
-        // Past a few hundred, an ulp of the angle alone moves a sharp density by the tolerance.
-        angles.extend([random.magnitude(1.0, 2.0), not_finite(random)]);
+        let highest = random.pick(&[3.0, 20.0, 300.0]);
+        angles.extend([random.sign() * random.magnitude(1.0, highest), not_finite(random)]);
         (emissions, observed(angles))
     }
 
     fn nudged(angle: &Self::Value, random: &mut Random) -> Self::Value {
-        angle.map(|angle| nudged(angle, random))
+        // An ulp of the angle within one turn, however many turns it has made.
+        angle.map(|angle| nudged(angle.sin().atan2(angle.cos()), random))
     }
 
-    fn room(&self, updated: Option<&Parameters<f64>>) -> f64 {
-        let is_sharp = |own: &Parameters<f64>| own.number("concentration").unwrap() > 1e28;
-        if updated.is_none_or(is_sharp) { UNDECIDED } else { f64::INFINITY }
+    /// The deviation must be above 4 ulp of π.
+    fn room(_: Option<&Parameters<f64>>, seen: &[(Wide, Self::Value)]) -> f64 {
+        let chord = |a: &f64, b: &f64| (a.cos() - b.cos()).hypot(a.sin() - b.sin());
+        let deviation = variance(seen, chord).to_f64().sqrt();
+        if seen.is_empty() { f64::INFINITY } else { deviation / (8.0 * f64::EPSILON) }
     }
 }
 
