@@ -62,6 +62,7 @@ impl<T: Real> ScalarEngine<T> {
     pub(super) fn best_path(&self, data: &dyn Source<T>, sequence: usize) -> Result<Decoded<T>> {
         let (trellis, _) = self.narrowed_trellis(data, sequence, self.columns(1))?;
         let delta = trellis.delta()?;
+        limits::heap_table(trellis.len(), 1, size_of::<usize>())?;
         match trellis.best_path(&delta) {
             Some((states, numerator, denominator)) => {
                 Ok(Decoded { states, probability: Probability { numerator, denominator } })

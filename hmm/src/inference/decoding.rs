@@ -36,7 +36,10 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         &self,
         sequence: &[impl Step<E::Observation, S::State>],
     ) -> Result<Path<T, S::State>> {
-        let states = self.posteriors(sequence)?.likeliest_states();
+        let posteriors = self.posteriors(sequence)?;
+        limits::heap_table(sequence.len(), 1, size_of::<S::State>())?;
+        let states = posteriors.likeliest_states();
+        drop(posteriors);
         self.score_path(sequence, &states)
     }
 
@@ -73,7 +76,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     ) -> Result<Vec<Path<T, S::State>>> {
         let (engine, steps) = (self.engine.scalar(), data.len(0));
         let bytes = size_of::<Path<T, S::State>>() + steps * size_of::<S::State>();
-        limits::list(count, bytes, "paths")?;
+        limits::lists(count, bytes, "paths")?;
         let (trellis, size) = engine.narrowed_trellis(data, 0, engine.columns(1))?;
         let size = size.saturating_mul(2 * count as u64);
         limits::exact_size("the exact paths", size, limits::EXACT_TABLE_BITS)?;
@@ -81,15 +84,18 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         engine.possible(data, 0, &trellis, &alpha)?;
 
         let (mut rng, mut sums) = (Xoshiro256PlusPlus::seed_from_u64(seed), Vec::new());
-        let draw_path = |_| {
-            let mut path = vec![0; steps];
+        // The tables have taken some of the memory that there was.
+        limits::lists(count, bytes, "paths")?;
+        let mut paths = Vec::with_capacity(count);
+        for _ in 0..count {
+            let mut path = limits::filled(steps, 1, 0)?;
             for t in (0..steps).rev() {
                 let choices = trellis.choices(&alpha, t, path.get(t + 1).copied());
                 path[t] = pick::<T>(choices, rng.random(), &mut sums);
             }
-            self.path_in(&trellis, path)
-        };
-        (0..count).map(draw_path).collect()
+            paths.push(self.path_in(&trellis, path)?);
+        }
+        Ok(paths)
     }
 
     fn path_in(

@@ -55,8 +55,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
         let all = size.saturating_mul(horizon as u64).saturating_mul(entries as u64);
         limits::exact_size("the exact forecasts", all, limits::EXACT_TABLE_BITS)?;
         let bytes = entries * size_of::<T::Wide>() + size_of::<Forecast<E, S>>();
-        limits::list(horizon, bytes, "forecasts")?;
-        let (mut ahead, mut forecasts) = (self.normalised(), Vec::new());
+        limits::lists(horizon, bytes, "forecasts")?;
+        let (mut ahead, mut forecasts) = (self.normalised(), Vec::with_capacity(horizon));
         while forecasts.len() < horizon && ahead.skip()? {
             forecasts.push(self.forecast_from(&ahead));
         }

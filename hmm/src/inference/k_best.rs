@@ -18,7 +18,12 @@ use crate::recursion::{Rows, Trellis, first_best};
 use crate::{Result, limits};
 
 /// About what a path and its candidate take besides the states, in words.
-const WORDS_PER_PATH: usize = 24;
+const WORDS_PER_PATH: usize = 32;
+
+/// Refuses `k` paths that are past the limit, or the memory that is left.
+fn check_room(k: usize, steps: usize) -> Result<()> {
+    limits::lists(k, (steps + WORDS_PER_PATH) * size_of::<usize>(), "paths")
+}
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// The `k` likeliest paths, best first, or all the possible ones if there are fewer. The first
@@ -44,7 +49,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     ) -> Result<Vec<Path<T, S::State>>> {
         let (steps, states) = (data.len(0), self.state_count());
         let k = k.min(states.saturating_pow(steps.try_into().unwrap_or(u32::MAX)));
-        limits::list(k, (steps + WORDS_PER_PATH) * size_of::<usize>(), "paths")?;
+        check_room(k, steps)?;
         let mut paths = vec![viterbi()?];
         if k > 1 {
             // Where rounding breaks a tie, the engine's best path may not be the search's first.
@@ -77,15 +82,18 @@ fn search<T: Real>(
     let run = |(trellis, size): (Trellis<'_, T::Work>, u64)| {
         let size = size.saturating_mul(4 * k as u64);
         limits::exact_size("the exact paths", size, limits::EXACT_TABLE_BITS)?;
-        Ok(Search::<T>::run(&trellis, &trellis.delta()?, k))
+        let delta = trellis.delta()?;
+        check_room(k, trellis.len())?;
+        Ok(Search::<T>::run(&trellis, &delta, k))
     };
     let mut paths = run(engine.narrowed_trellis(data, 0, engine.columns(1))?)?;
     // Paths beyond a gap that was narrowed are ranked by their true weights.
     if let Some(near) = paths.iter().position(|path| gaps::is_vast(&path.ratio)) {
         paths.truncate(near);
-        let known: BTreeSet<_> = paths.iter().map(|path| path.states.clone()).collect();
-        let all = run(engine.sized_trellis(data, 0, engine.columns(1))?)?;
-        paths.extend(all.into_iter().filter(|path| !known.contains(&path.states)));
+        let mut rest = run(engine.sized_trellis(data, 0, engine.columns(1))?)?;
+        let known: BTreeSet<_> = paths.iter().map(|path| &path.states).collect();
+        rest.retain(|path| !known.contains(&path.states));
+        paths.append(&mut rest);
     }
     Ok(paths)
 }

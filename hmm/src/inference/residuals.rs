@@ -82,7 +82,7 @@ impl<T: Number, E: Univariate<Number = T>, S: States> Hmm<E, S> {
         }
         let beta = later.then(|| betas(&trellis)).transpose()?;
         let (mut front, mut row) = (Front::new(trellis.start), trellis.start.to_vec());
-        let mut residuals = limits::room(sequence.len(), "residuals")?;
+        let mut residuals = limits::reserved(sequence.len(), 1)?;
         for (t, step) in sequence.iter().enumerate() {
             let mut gaps = front.gaps.clone();
             match &beta {

@@ -117,7 +117,7 @@ impl<E: Sample, S: States> Hmm<E, S> {
         let step = size_of::<(S::State, Owned<E>)>() + on_heap * size_of::<f64>();
         let sequence = size_of::<Simulation<Owned<E>, S::State>>();
         limits::list(most_steps, step, "steps")?;
-        limits::list(
+        limits::lists(
             count,
             most_steps.saturating_mul(step).saturating_add(sequence),
             "sequences of that length",

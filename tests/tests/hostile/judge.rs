@@ -8,7 +8,6 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use hmm::number::Semiring;
 use hmm::{Error, ErrorKind, Wide};
 
 use crate::answers::{Answer, Trained};
@@ -155,8 +154,12 @@ fn nudged_solutions(oracle: Oracle<'_>) -> Vec<Solution> {
     let mut random = Random::new(0);
     let trial = |_| {
         let mut densities = oracle.densities.clone();
-        for density in densities.iter_mut().flatten().flatten().filter(|own| **own != Wide::ZERO) {
-            *density = density.times(&Wide::exp(density.ln() * f64::EPSILON * random.sign()));
+        let nudged = oracle.nudged_densities.unwrap_or(oracle.densities).iter().flatten().flatten();
+        for (density, nudged) in densities.iter_mut().flatten().flatten().zip(nudged) {
+            if *density != Wide::ZERO {
+                let shift = density.ln().abs() * f64::EPSILON + (*nudged / *density).ln().abs();
+                *density *= Wide::exp(shift * random.sign());
+            }
         }
         Oracle { densities: &densities, ..oracle }.solve(Some(&mut random))
     };

@@ -15,6 +15,8 @@ mod directed;
 mod families;
 mod figure;
 mod judge;
+#[cfg(target_os = "linux")]
+mod memory;
 mod oracle;
 mod random;
 mod scene;

@@ -16,6 +16,7 @@ use crate::sequences::Run;
 pub struct Oracle<'a> {
     pub chain: &'a Chain,
     pub densities: &'a Densities,
+    pub nudged_densities: Option<&'a Densities>,
     pub estimator: &'a Estimator<'a>,
     pub runs: &'a [Run],
 }

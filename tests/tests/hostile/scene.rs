@@ -30,6 +30,8 @@ pub struct Scene<E: Family> {
     pub emissions: Vec<E>,
     pub values: Vec<E::Value>,
     pub densities: Densities,
+    /// Those of values an ulp away, where the family's densities cancel.
+    pub nudged_densities: Option<Densities>,
     big: Vec<BigFamily<E>>,
 }
 
@@ -48,7 +50,15 @@ impl<E: Family> Scene<E> {
             };
             big.iter().any(takes).then(|| big.iter().map(density).collect())
         };
-        Self { densities: values.iter().map(row).collect(), emissions, values, big }
+        let nudged = |value| row(&E::nudged(value, &mut Random::new(0)));
+        let nudged_densities = E::CANCELS.then(|| values.iter().map(nudged).collect());
+        Self {
+            densities: values.iter().map(row).collect(),
+            nudged_densities,
+            emissions,
+            values,
+            big,
+        }
     }
 
     /// A run in the form that the library takes.

@@ -62,7 +62,8 @@ pub fn check<E: Family>(
 ) -> Verdict {
     let estimator =
         &|state, counts: &[Wide], nudge: Option<&mut Random>| scene.estimate(state, counts, nudge);
-    let mut judge = Judge::new(Oracle { chain, densities: &scene.densities, estimator, runs });
+    let (densities, nudged_densities) = (&scene.densities, scene.nudged_densities.as_ref());
+    let mut judge = Judge::new(Oracle { chain, densities, nudged_densities, estimator, runs });
     let sequences: Vec<_> = runs.iter().map(|run| scene.sequence(run)).collect();
     let is_possible: Vec<_> = judge.solution.sequences.iter().map(Result::is_ok).collect();
     let possible = sequences.iter().zip(&is_possible).filter(|own| *own.1).map(|own| own.0);

@@ -4,7 +4,10 @@ use crate::Result;
 use crate::engine::folding::MOST_STATES;
 use crate::error::error;
 use crate::limits::{self, EXACT_BITS, EXACT_PRODUCTS, EXACT_TABLE_BITS};
-use crate::number::Semiring;
+use crate::number::{Precision, Real, Semiring};
+
+/// About what a big number takes on the heap, besides the digits that grow with each step.
+pub(super) const HEAP_BYTES: usize = 160;
 
 /// The size in bits of the numbers of a row, or of a matrix.
 pub(crate) fn bits<W: Semiring>(cells: &[W]) -> u64 {
@@ -26,6 +29,20 @@ impl Job {
         limits::exact_size("the exact likelihood", size, EXACT_BITS)?;
         let entries = (self.steps as u64).saturating_mul(self.columns as u64);
         limits::exact_size("the exact tables", size.saturating_mul(entries) / 2, EXACT_TABLE_BITS)
+    }
+
+    /// Refuses big numbers if there is no memory for the job's tables and its weights.
+    pub(super) fn check_memory<T: Real>(&self, size: u64) -> Result<()> {
+        if T::PRECISION == Precision::Rounded {
+            return Ok(());
+        }
+        // The average entry has half of the final bits, and some room to spare.
+        let (digits, columns) = (size as usize / 12 * self.columns, self.columns + self.states + 1);
+        limits::heap_table(
+            self.steps,
+            columns,
+            size_of::<T::Work>() + HEAP_BYTES + digits / columns,
+        )
     }
 
     /// Refuses them if the sweep would take too long. One that is folded never does.

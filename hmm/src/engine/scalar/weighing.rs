@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use num_traits::{One, Zero};
 
 use super::ScalarEngine;
-use super::size::{Job, bits};
+use super::size::{HEAP_BYTES, Job, bits};
 use crate::engine::{Density, Probability, Source, gaps};
-use crate::number::{Real, Semiring};
+use crate::number::{Precision, Real, Semiring};
 use crate::recursion::{Edges, Matrix, Moves, Rows, Trellis};
 use crate::{Error, Result, limits};
 
@@ -96,6 +96,7 @@ impl<T: Real> ScalarEngine<T> {
         };
         job.check_size(size)?;
         job.check_sweep(size)?;
+        job.check_memory::<T>(size)?;
 
         let mut weights = Rows::zeros(job.steps, job.states)?;
         let (mut densities, mut values) = (vec![Density::one(); job.states], Vec::new());
@@ -108,6 +109,7 @@ impl<T: Real> ScalarEngine<T> {
             job.check_size(size)?;
         }
         job.check_sweep(size)?;
+        job.check_memory::<T>(size)?;
         let trellis = Trellis { start: &self.start, end: &self.end, moves, weights };
         if clamped {
             refuse_clamped::<T>(&trellis)?;
@@ -125,7 +127,10 @@ impl<T: Real> ScalarEngine<T> {
     ) -> Result<Vec<Moves<T::Work>>> {
         let count = job.steps.saturating_sub(1);
         let cells = 2 * job.edges + size_of::<Moves<T::Work>>() / size_of::<T::Work>();
-        let mut moves = limits::table::<T::Work, _>(count, cells, |_| Some(Vec::new()))?;
+        // With room for what the allocator adds, and for a big number's digits.
+        let entry = if T::PRECISION == Precision::Rounded { 8 } else { HEAP_BYTES };
+        limits::heap_table(count, cells, size_of::<T::Work>() + entry)?;
+        let mut moves = limits::reserved(count, 1)?;
         let by_row = &self.chain.transitions;
         let by_column = by_row.with_values((0..job.edges).collect()).transposed();
         let (mut values, mut held) = (vec![T::Wide::zero(); job.edges], 0);

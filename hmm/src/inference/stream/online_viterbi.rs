@@ -83,7 +83,6 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         let exits = (0..delta.len() - 1).map(|to| best(delta, engine.moves.forward.sources(to)));
         let exits = exits.chain([best_ending(delta, &engine.end)]);
         self.survivors.grow(exits.map(|exit| Some(exit?.0)));
-        self.decided.clear();
         while let Some(state) = self.survivors.pop_decided() {
             self.decided.push(Label::from_index(state));
         }
@@ -105,7 +104,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         let denominator = self.delta[states].times(&end[states]);
         let probability =
             Probability::new((self.gaps.restore(last, score), denominator)).unclamped()?;
-        Ok(Path::new(Decoded { states: self.survivors.path(last), probability }))
+        Ok(Path::new(Decoded { states: self.survivors.path(last)?, probability }))
     }
 
     /// The number of steps whose states have not been given.
@@ -116,11 +115,22 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
     /// Works out a step in the scratch space, and gives its gaps.
     fn try_step(&mut self, step: &impl Step<E::Observation, S::State>) -> Result<Gaps> {
         let states = self.densities.len();
-        if (self.undecided() + 1) * states > UNDECIDED_ENTRIES {
+        let is_past_limit = (self.undecided() + 1) * states > UNDECIDED_ENTRIES;
+        // Every undecided step may be given at once.
+        self.decided.clear();
+        if is_past_limit
+            || !self.survivors.reserve()
+            || self.decided.try_reserve(self.undecided() + 1).is_err()
+        {
+            let bound = if is_past_limit {
+                "that is the limit for so many states"
+            } else {
+                "no more memory is available"
+            };
             return Err(error!(
                 Limit,
-                "the best paths have stayed apart for {} steps, the limit for {states} states; take \
-                 the best so far from `finish`, and start another decoder",
+                "the best paths have stayed apart for {} steps, and {bound}; take the best so far from \
+                 `finish`, and start another decoder",
                 self.undecided()
             ));
         }

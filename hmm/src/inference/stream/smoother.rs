@@ -37,14 +37,16 @@ impl<E: Emission, S: States> Hmm<E, S> {
     /// # Errors
     /// So many steps would pass [`TABLE_BYTES`](limits::TABLE_BYTES).
     pub fn smoother(&self, lag: usize) -> Result<Smoother<E, S>> {
-        limits::list(lag, 4 * (self.state_count() + 1) * size_of::<Work<E>>(), "steps of lag")?;
+        let width = self.state_count() + 1;
+        limits::list(lag, 4 * width * size_of::<Work<E>>(), "steps of lag")?;
+        let table = || limits::reserved(lag + 2, width);
         Ok(Smoother {
             filter: self.filter(),
             lag,
-            alpha: Vec::new(),
-            weights: Vec::new(),
-            beta: Vec::new(),
-            onward: Vec::new(),
+            alpha: table()?,
+            weights: table()?,
+            beta: table()?,
+            onward: table()?,
             values: Vec::new(),
             smoothed: Vec::new(),
         })
@@ -73,15 +75,16 @@ impl<T: Number, E: Emission<Number = T>, S: States> Smoother<E, S> {
     /// the others, they take account of `end`. The smoother is left as it was.
     ///
     /// # Errors
-    /// The sequence cannot end here.
+    /// The sequence cannot end here, or there is no memory for the answer.
     pub fn finish(&self) -> Result<Vec<Vec<T>>> {
         if self.filter.ended()?.is_zero() {
             return Err(cannot_end());
         }
+        let steps = self.alpha.len() / self.width();
+        limits::lists(steps, 5 * self.width() * size_of::<T::Work>(), "steps of lag")?;
         let mut rest = self.clone();
         rest.sweep_back(|beta| beta.clone_from_slice(&self.filter.model.engine.scalar().end));
-        let steps = 0..self.alpha.len() / self.width();
-        Ok(steps.map(|t| rest.smooth(t).to_vec()).collect())
+        Ok((0..steps).map(|t| rest.smooth(t).to_vec()).collect())
     }
 
     /// The filter underneath, which knows the latest step, the likelihood and the forecasts.

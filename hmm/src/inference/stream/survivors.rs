@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use crate::{Result, limits};
+
 /// A state at a step.
 #[derive(Clone, Copy, Debug)]
 struct Node {
@@ -33,6 +35,12 @@ impl Survivors {
     /// The number of undecided steps.
     pub(super) fn len(&self) -> usize {
         self.living.len()
+    }
+
+    /// Makes room for one more step, unless there is no memory for it.
+    #[inline]
+    pub(super) fn reserve(&mut self) -> bool {
+        self.nodes.try_reserve(self.states).is_ok() && self.living.try_reserve(1).is_ok()
     }
 
     /// Adds a step, given which of its states leads to each next state and then to the end.
@@ -81,11 +89,11 @@ impl Survivors {
     }
 
     /// The undecided steps of the path whose newest state is `last`.
-    pub(super) fn path(&self, last: usize) -> Vec<usize> {
-        let mut path = vec![last; self.len()];
+    pub(super) fn path(&self, last: usize) -> Result<Vec<usize>> {
+        let mut path = limits::filled(self.len(), 1, last)?;
         for row in (1..self.len()).rev() {
             path[row - 1] = self.nodes[row * self.states + path[row]].parent as usize;
         }
-        path
+        Ok(path)
     }
 }

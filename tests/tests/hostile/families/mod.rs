@@ -21,6 +21,10 @@ pub trait Family: Emission<Number = f64> + Convert<Big> + Convert<Exact> {
     /// Without a closed form, intervals refuse the update and the oracle makes it in `Exact`.
     const HAS_CLOSED_FORM: bool = true;
 
+    /// Whether a log-density is a difference of terms that may be far larger than it, so that an ulp
+    /// of a value moves it by more than an ulp of its own.
+    const CANCELS: bool = false;
+
     /// An emission for each state, and at least three values for them to emit. Put the outliers
     /// and invalid values last.
     fn draw(random: &mut Random, states: usize) -> (Vec<Self>, Vec<Self::Value>);

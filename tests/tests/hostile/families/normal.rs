@@ -118,6 +118,7 @@ fn room_of_variance(variance: f64, terms: Wide, mean: f64) -> f64 {
 
 impl Family for Regression {
     type Value = Option<Vec<f64>>;
+    const CANCELS: bool = true;
 
     fn draw(random: &mut Random, states: usize) -> (Vec<Self>, Vec<Self::Value>) {
         let (noise, values) = Gaussian::draw(random, states);
