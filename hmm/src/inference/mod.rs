@@ -14,8 +14,7 @@ mod stream;
 mod tables;
 mod varying;
 
-pub(crate) use batch::Batch;
-pub(crate) use batch::SLAB;
+pub(crate) use batch::{Batch, SLAB};
 pub use forecast::Forecast;
 pub use path::Path;
 pub use posteriors::Posteriors;
@@ -24,4 +23,5 @@ pub use sampling::{Ending, Sampler, Simulation};
 pub use segments::{Segment, segments};
 pub use stream::{Filter, OnlineViterbi, Resumable, SavedFilter, Smoother};
 pub use tables::{StateTable, TransitionPosteriors};
+pub(crate) use varying::stay_first;
 pub use varying::{Coefficients, Input, Softmax, StepMatrices, Varying};

@@ -59,13 +59,16 @@ impl<E: Emission> Hmm<E> {
     ///
     /// # Errors
     /// A list has the wrong length, or repeats a name.
-    pub fn with_names(&self, states: &[&str], symbols: &[&str]) -> Result<Self> {
+    pub fn with_names<N: AsRef<str>>(&self, states: &[N], symbols: &[N]) -> Result<Self> {
         if states.len() != self.state_count() {
             let (given, count) = (states.len(), counted(self.state_count(), "state"));
             return Err(error!(Size, "the model has {count}, not {given}; name each once"));
         }
-        let [states, symbols] = [states, symbols]
-            .map(|names| names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>());
+        let [states, mut symbols] = [states, symbols]
+            .map(|names| names.iter().map(|name| name.as_ref().to_owned()).collect::<Vec<_>>());
+        if symbols.is_empty() {
+            symbols = self.symbol_names().to_vec();
+        }
         Directory::new("state", &states, states.len())?;
         Directory::new("symbol", &symbols, symbols.len())?;
         let structure = Structure { names: Names { states, symbols }, ..(*self.structure).clone() };

@@ -1,5 +1,6 @@
 //! The settings of training.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use super::data::{Extent, Sequences, check_observed};
@@ -107,7 +108,8 @@ impl BaumWelch {
     /// Rows still sum to 1, and nothing becomes or ceases to be zero. Frozen entries keep their
     /// values, and the rest of their row is shared out in `denominator` parts. An emission
     /// parameter that would land on 0 or 1, or leave its range, takes a power of the denominator.
-    /// Near an optimum, rounding may cost more likelihood than an update gains.
+    /// Near an optimum, rounding may cost more likelihood than an update gains. It comes after any
+    /// [`floor`](Self::floor), which should therefore be such a multiple.
     pub fn round_to(mut self, denominator: u64) -> Self {
         self.denominator = Some(denominator);
         self
@@ -229,12 +231,21 @@ fn check_floor<E: Emission, S: States>(model: &Hmm<E, S>, name: &str, least: f64
     if !least.is_finite() {
         return Err(error!(Setting, "the floor of `{name}` is {least}; give a finite one"));
     }
-    let mut paths = std::collections::BTreeSet::new();
+    let (mut paths, mut is_found) = (BTreeSet::new(), false);
     for mut tree in model.emissions().iter().map(E::parameters) {
-        let trained = |leaf: &Leaf<'_, _>| !matches!(leaf.value, Parameter::Whole(_));
-        paths.extend(tree.leaves().into_iter().filter(trained).map(|leaf| leaf.path.into_owned()));
+        for Leaf { name: own, path, value, .. } in tree.leaves() {
+            let has_floor = matches!(value, Parameter::Number(_) | Parameter::Vector(_));
+            if selects(name, &path) && !has_floor {
+                return Err(error!(
+                    Setting,
+                    "`{own}` is not a free number or a list of them, so it has no floor; use a prior"
+                ));
+            }
+            is_found |= selects(name, &path);
+            paths.insert(path.into_owned());
+        }
     }
-    if paths.iter().any(|path| selects(name, path)) {
+    if is_found {
         return Ok(());
     }
     let known = listed(paths.iter().map(|path| format!("`{path}`")));

@@ -4,7 +4,8 @@ use std::borrow::Borrow;
 
 use num_traits::Zero;
 
-use crate::emission::{Density, Emission, Label, Sequence, Step, Tally};
+use super::observe::log_density;
+use crate::emission::{Emission, Label, Sequence, Step};
 use crate::engine::{Number, Source, Totals};
 use crate::error::error;
 use crate::model::{Hmm, States};
@@ -13,33 +14,6 @@ use crate::{Error, Result};
 
 /// Scores are summed in runs of this many steps, so that rounding errors stay small.
 const RUN: usize = 4096;
-
-/// The log-density of an observation, unless the family cannot emit it.
-pub(super) fn log_density<T: Number, E: Emission<Number = T>>(
-    family: &E,
-    observation: &E::Observation,
-) -> Result<Option<T::Log>> {
-    if family.check(observation).is_err() {
-        return Ok(None);
-    }
-    let density = family.density(observation)?.value()?;
-    Ok((!density.is_zero()).then(|| T::log(&density)))
-}
-
-/// Adds an observation to a tally, unless that would fill in a structural zero.
-pub(super) fn count_if_possible<T: Number, E: Emission<Number = T>>(
-    family: &E,
-    observation: &E::Observation,
-    weight: &T::Wide,
-    tally: &mut Tally<T>,
-) -> Result<()> {
-    if family.check(observation).is_err()
-        || matches!(family.density(observation)?, Density::Value(value) if value.is_zero())
-    {
-        return Ok(());
-    }
-    family.observe(observation, weight, tally)
-}
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// The totals of sequences whose every step has a label.

@@ -11,6 +11,7 @@ mod fit;
 mod kept;
 mod labelled;
 mod learn;
+mod observe;
 mod prior;
 mod progress;
 mod reestimate;

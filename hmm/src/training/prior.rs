@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::Zero;
 
-use super::labelled::{count_if_possible, log_density};
+use super::observe::{count_if_possible, log_density};
 use crate::emission::{Emission, Label};
 use crate::engine::{Number, Totals};
 use crate::error::error;

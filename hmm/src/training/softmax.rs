@@ -8,7 +8,7 @@
 use super::varying::free_rows;
 use crate::Result;
 use crate::emission::Emission;
-use crate::inference::{Coefficients, Softmax};
+use crate::inference::{Coefficients, Softmax, stay_first};
 use crate::model::{Hmm, States};
 use crate::number::maximise::{maximise, refuse_intervals};
 
@@ -27,10 +27,8 @@ impl Softmax {
     ) -> Result<()> {
         for row in free_rows(base) {
             // Each choice is an edge and those tied to it. The first is the one that stays fixed.
-            let stay = base.chain.transitions.position(row.states[0], row.states[0]);
-            let mut choices = row.tied_edges(&base.chain);
+            let mut choices = stay_first(row, &base.chain);
             choices.retain(|edges| !self.edges[edges[0]].is_closed());
-            choices.sort_by_key(|edges| Some(edges[0]) != stay);
             if choices.len() < 2 {
                 continue;
             }

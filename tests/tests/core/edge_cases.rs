@@ -360,6 +360,8 @@ fn names_can_be_given_afterwards() {
     let named = model.with_names(&["Left", "Right"], &["heads", "tails"]).unwrap();
     assert_eq!(named.state_names(), ["Left", "Right"]);
     assert!(named.viterbi(&[1]).unwrap_err().message().contains("symbol tails"));
+    let renamed = named.with_names(&["L", "R"].map(String::from), &[]).unwrap();
+    assert_eq!(renamed.symbol_names(), ["heads", "tails"]);
     assert!(model.with_names(&["Left"], &[]).is_err());
     assert!(model.with_names(&["Left", "Left"], &[]).is_err());
     assert!(model.with_names(&["Left", "Right"], &["heads"]).is_err());

@@ -47,6 +47,12 @@ fn csv_keeps_every_digit() {
 }
 
 #[test]
+fn any_precision_can_be_asked_for() {
+    let text = Table::new(["x"]).row([0.5.into()]).precision(usize::MAX).to_csv();
+    assert_eq!(text.trim_end_matches(['0', '\n']), "x\n0.5");
+}
+
+#[test]
 fn names_stay_text_in_every_export() {
     let table = Table::new(["=name", "x"]).rows(AWKWARD.map(|name| [name.into(), (-1e-9).into()]));
     let text = table.to_csv();

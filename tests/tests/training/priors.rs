@@ -91,3 +91,9 @@ proptest! {
         prop_assert!(after >= before * (1.0 + 1e-14));
     }
 }
+
+#[test]
+fn a_floor_under_probabilities_is_refused_and_not_ignored() {
+    let error = BaumWelch::new().floor("probabilities", 0.1).fit(&dice(), &[&ROLLS]).unwrap_err();
+    assert!(error.message().ends_with("it has no floor; use a prior"), "{error}");
+}

@@ -119,11 +119,11 @@ fn known_states_give_the_observed_log_odds() {
         tied = tied.state(format!("s{state}"), family.clone()).start(state, 0.5);
         tied = tied.transition(state, 0, 0.7).transition(state, 1, 0.3);
     }
-    let tied = check(
-        &tied.build().unwrap().with_covariates(1).unwrap(),
-        &[[0, 1], [1, 1]],
-        &[[0, 0], [1, 0]],
-    );
+    let tied = tied.build().unwrap().with_covariates(1).unwrap();
+    // Tied rows share their coefficients from the first, so one change keeps them equal.
+    let changed = tied.clone().with_coefficients(0, 1, 2.0, &[0.0]).unwrap().at(&[0.0]).unwrap();
+    assert_eq!(changed.transition(0, 1), changed.transition(1, 1));
+    let tied = check(&tied, &[[0, 1], [1, 1]], &[[0, 0], [1, 0]]);
     assert_eq!(tied.coefficients(0, 1), tied.coefficients(1, 1));
 }
 

@@ -8,6 +8,7 @@ mod source;
 use num_traits::Zero;
 
 pub use matrices::StepMatrices;
+pub(crate) use softmax::stay_first;
 pub use softmax::{Coefficients, Softmax};
 
 use crate::Result;

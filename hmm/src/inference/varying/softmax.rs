@@ -10,9 +10,9 @@ use num_traits::Zero;
 use super::{Input, Varying};
 use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Label};
-use crate::engine::Number;
+use crate::engine::{Chain, Number};
 use crate::error::error;
-use crate::model::{Hmm, States};
+use crate::model::{Hmm, SharedRow, States};
 use crate::number::{Field, Ordered, Real};
 use crate::recursion::Edges;
 use crate::text::counted;
@@ -57,7 +57,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// the intercepts give the present transitions.
     ///
     /// The coefficients of staying in a state start at 0, and training keeps them there. For a
-    /// state that cannot stay, that is true of its first transition.
+    /// state that cannot stay, that is true of its first transition. Tied rows follow the first
+    /// of them.
     ///
     /// # Errors
     /// The coefficients would pass [`TABLE_BYTES`](limits::TABLE_BYTES).
@@ -65,18 +66,30 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         let edges = &self.chain.transitions;
         limits::list(count, edges.values().len() * size_of::<f64>(), "covariates")?;
         let log = |p: &T| T::log(&p.widen()).to_f64();
-        let mut coefficients = Vec::new();
-        for from in 0..self.state_count() {
-            let open = edges.row(from).filter(|(_, p)| !p.is_zero());
-            let origin = open.min_by_key(|&(to, _)| to != from).map(|(_, p)| log(p));
-            let intercepts =
-                edges.row(from).map(|(_, p)| origin.map_or(0.0, |origin| log(p) - origin));
-            coefficients.extend(
-                intercepts.map(|intercept| Coefficients { intercept, slopes: vec![0.0; count] }),
-            );
+        let mut coefficients =
+            vec![Coefficients { intercept: 0.0, slopes: Vec::new() }; edges.values().len()];
+        for row in &self.structure.rows {
+            let slots = stay_first(row, &self.chain);
+            let logs = slots.iter().map(|tied| log(&edges.values()[tied[0]]));
+            let origin = logs.clone().find(|log| log.is_finite());
+            for (tied, log) in slots.iter().zip(logs) {
+                let intercept = origin.map_or(0.0, |origin| log - origin);
+                for &edge in tied {
+                    coefficients[edge] = Coefficients { intercept, slopes: vec![0.0; count] };
+                }
+            }
         }
         Ok(Varying { base: self.clone(), rule: Softmax { covariates: count, edges: coefficients } })
     }
+}
+
+/// A row's [tied edges](SharedRow::tied_edges), with those that the others are measured against
+/// first: where its first state stays.
+pub(crate) fn stay_first<T>(row: &SharedRow, chain: &Chain<T>) -> Vec<Vec<usize>> {
+    let stay = chain.transitions.position(row.states[0], row.states[0]);
+    let mut slots = row.tied_edges(chain);
+    slots.sort_by_key(|tied| Some(tied[0]) != stay);
+    slots
 }
 
 impl<T: Number, E: Emission<Number = T>, S: States> Varying<E, S, Softmax> {

@@ -60,7 +60,8 @@ impl Table {
     /// Gives floats this many decimal places, in print and in every export. One too small to show
     /// a digit is written in scientific notation.
     pub fn precision(mut self, places: usize) -> Self {
-        self.places = Some(places);
+        // A format can ask for no more.
+        self.places = Some(places.min(u16::MAX.into()));
         self
     }
 

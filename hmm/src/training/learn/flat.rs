@@ -9,7 +9,7 @@ use crate::model::{Hmm, States};
 use crate::number::{Precision, Real};
 use crate::training::BaumWelch;
 use crate::training::blocks::{Block, Kind};
-use crate::training::labelled::count_if_possible;
+use crate::training::observe::count_if_possible;
 
 /// The most updates for a family that only climbs towards its maximum.
 const MOST_UPDATES: usize = 40;

@@ -21,7 +21,7 @@ use crate::number::Field;
 use crate::text::{counted, there_are};
 use crate::training::BaumWelch;
 use crate::training::blocks::Block;
-use crate::training::labelled::count_if_possible;
+use crate::training::observe::count_if_possible;
 
 /// About the most observations that are counted for one state or component.
 const COUNTED: usize = 1024;
