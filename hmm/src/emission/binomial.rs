@@ -13,6 +13,7 @@ use crate::Result;
 use crate::engine::Number;
 use crate::error::error;
 use crate::number::{Field, Precision, Real, Semiring};
+use crate::text::counted;
 
 /// The distribution of a `u32` count of successes in a fixed number of trials.
 ///
@@ -86,8 +87,8 @@ impl<T: Number> Emission for Binomial<T> {
         }
         Err(error!(
             Observation,
-            "the count is {count}, more than the {} trials; correct it, or raise `trials`",
-            self.trials
+            "the count is {count}, more than the {}; correct it, or raise `trials`",
+            counted(self.trials as usize, "trial")
         ))
     }
 

@@ -8,6 +8,7 @@ use crate::Result;
 use crate::engine::Number;
 use crate::engine::vector::Column;
 use crate::error::error;
+use crate::text::{counted, there_are};
 
 /// The normal distribution of a vector of `f64` whose dimensions are independent.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,9 +23,9 @@ impl<T: Number> DiagonalGaussian<T> {
         if means.len() != variances.len() || means.is_empty() {
             return Err(error!(
                 Size,
-                "there are {} means and {} variances; give one of each for one or more dimensions",
-                means.len(),
-                variances.len()
+                "{} and {}; give one of each for one or more dimensions",
+                there_are(means.len(), "mean"),
+                counted(variances.len(), "variance")
             ));
         }
         let normals =

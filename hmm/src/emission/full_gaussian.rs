@@ -13,6 +13,7 @@ use crate::Result;
 use crate::engine::Number;
 use crate::error::error;
 use crate::number::{Field, Precision, Real, Semiring};
+use crate::text::there_are;
 
 /// The normal distribution of a vector of `f64`, with a full covariance matrix.
 #[derive(Clone, Debug, PartialEq)]
@@ -124,8 +125,9 @@ fn symmetric<T: Real>(mut matrix: Vec<Vec<T>>, size: usize) -> Result<Vec<Vec<T>
     if let Some(side) = sides.find(|&side| side != size || side == 0) {
         return Err(error!(
             Size,
-            "there are {size} means and the covariance has a side of {side}; give a row and a \
-             column for each of one or more dimensions"
+            "{} and the covariance has a side of {side}; give a row and a \
+             column for each of one or more dimensions",
+            there_are(size, "mean")
         ));
     }
     matrix.iter().flatten().try_for_each(|entry| require_finite("covariance's entry", entry))?;

@@ -14,6 +14,7 @@ use crate::engine::Number;
 use crate::engine::vector::Slot;
 use crate::error::error;
 use crate::number::{Field, Real, Semiring};
+use crate::text::{counted, there_are};
 
 /// A mixture of any family: each observation comes from one component, picked by weight.
 ///
@@ -34,9 +35,9 @@ impl<T: Number, E: Emission<Number = T>> Mixture<E> {
         if weights.len() != components.len() {
             return Err(error!(
                 Size,
-                "there are {} weights and {} components; give one weight for each",
-                weights.len(),
-                components.len()
+                "{} and {}; give one weight for each",
+                there_are(weights.len(), "weight"),
+                counted(components.len(), "component")
             ));
         }
         check_row("the mixture's weights", &weights)?;

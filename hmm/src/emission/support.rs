@@ -1,6 +1,7 @@
 //! Refusals of observations that a family cannot take.
 
 use crate::error::error;
+use crate::text::counted;
 use crate::{Error, Result};
 
 #[inline]
@@ -50,7 +51,8 @@ pub(super) fn check_length(given: usize, dimensions: usize) -> Result<()> {
     fn wrong_size(given: usize, dimensions: usize) -> Error {
         error!(
             Size,
-            "the observation has {given} dimensions and the model has {dimensions}; make them agree"
+            "the observation has {} and the model has {dimensions}; make them agree",
+            counted(given, "dimension")
         )
     }
     if given == dimensions { Ok(()) } else { Err(wrong_size(given, dimensions)) }

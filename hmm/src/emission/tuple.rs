@@ -14,6 +14,7 @@ use crate::Result;
 use crate::engine::Number;
 use crate::engine::vector::Slot;
 use crate::error::error;
+use crate::text::counted;
 
 /// A tuple's parts, if there are `count` of them.
 fn parts<T>(parameters: &Parameters<T>, count: usize) -> Result<&[Parameters<T>]> {
@@ -23,8 +24,8 @@ fn parts<T>(parameters: &Parameters<T>, count: usize) -> Result<&[Parameters<T>]
     }
     Err(error!(
         Size,
-        "the tuple has {} parts and the model's have {count}; make them agree",
-        parts.len()
+        "the tuple has {} and the model's have {count}; make them agree",
+        counted(parts.len(), "part")
     ))
 }
 

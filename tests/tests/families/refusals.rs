@@ -24,7 +24,7 @@ fn parameters_out_of_range() -> Result<()> {
     assert_says(FullGaussian::new(vec![0.0; 2], vec![vec![1.0]]), &["2 means", "side of 1"]);
     assert_says(FullGaussian::<f64>::new(vec![], vec![]), &["one or more"]);
     assert_says(Mixture::<Poisson>::new(vec![], vec![]), &["sum to 0"]);
-    assert_says(Mixture::new(vec![0.5; 2], vec![cloud(UNIT)?]), &["2 weights and 1 components"]);
+    assert_says(Mixture::new(vec![0.5; 2], vec![cloud(UNIT)?]), &["2 weights and 1 component;"]);
     let of_size = |size| DiagonalGaussian::new(vec![0.0; size], vec![1.0; size]).unwrap();
     assert_says(Mixture::new(vec![0.5; 2], vec![of_size(1), of_size(2)]), &["component 1"]);
     let swapped = two((of_size(1), of_size(2)), (of_size(2), of_size(1)));
@@ -45,7 +45,7 @@ fn observations_outside_the_support() -> Result<()> {
     assert_says(walk.log_likelihood(&[(0.0, 0.0)]), &["step 0", "part 1", "`ZeroInflated`"]);
     let supplied = Hmm::supplied(vec![0.5; 2], vec![vec![0.5; 2]; 2])?;
     assert_says(supplied.viterbi(&[[0.0, f64::NAN]]), &["step 0", "log-weight 1 is NaN"]);
-    assert_says(supplied.viterbi(&[[0.0]]), &["1 dimensions", "has 2"]);
+    assert_says(supplied.viterbi(&[[0.0]]), &["1 dimension ", "has 2"]);
     assert_says(supplied.viterbi(&[[0.0; 2], [f64::NEG_INFINITY; 2]]), &["Impossible", "step 1"]);
     Ok(())
 }

@@ -11,6 +11,7 @@ use crate::error::error;
 use crate::model::{Hmm, Indexed, States};
 use crate::number::Semiring;
 use crate::recursion::{Algebra, Scalar};
+use crate::text::counted;
 
 type Cursor<T> = <<T as Number>::Engine as Engine<T>>::Cursor;
 
@@ -257,10 +258,10 @@ impl<T: Number, E: Emission<Number = T>, S: States> Filter<E, S> {
 
 pub(super) fn same_states(filter: &[String], model: &[String]) -> Result<()> {
     if filter.len() != model.len() {
-        let (own, others) = (filter.len(), model.len());
+        let (own, others) = (counted(filter.len(), "state"), model.len());
         return Err(error!(
             Size,
-            "the filter has {own} states and the model has {others}; use a model with the filter's states"
+            "the filter has {own} and the model has {others}; use a model with the filter's states"
         ));
     }
     filter.iter().zip(model).find(|(own, other)| own != other).map_or(Ok(()), |(own, other)| {
