@@ -20,6 +20,7 @@ mod inference;
 pub mod limits;
 mod model;
 pub mod number;
+mod order;
 mod recursion;
 pub mod report;
 mod text;

@@ -34,8 +34,8 @@ pub(crate) fn map<I: Send, R: Send>(
 
 fn run_both(parallel: bool, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
     #[cfg(feature = "threads")]
-    if parallel && rayon::current_num_threads() > 1 {
-        rayon::join(left, right);
+    if parallel && rayon_core::current_num_threads() > 1 {
+        rayon_core::join(left, right);
         return;
     }
     let _ = parallel;

@@ -66,7 +66,7 @@ fn exact_multinomial(mut outcomes: Vec<(u32, Exact)>) -> Result<Exact> {
         ));
     }
     let (mut ways, mut trials, mut probability) = (UBig::ONE, 0u64, Exact::one());
-    outcomes.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+    crate::order::sort_by_key(&mut outcomes, |&(count, _)| std::cmp::Reverse(count));
     for (count, p) in outcomes {
         if trials > 0 {
             ways = (1..=u64::from(count)).fold(ways, |ways, k| ways * (trials + k) / k);

@@ -88,7 +88,7 @@ impl Gaps {
                 None => {}
             }
         }
-        ranks.sort_by(|left, right| right.0.cmp(&left.0));
+        crate::order::sort_by(&mut ranks, |left, right| right.0.cmp(&left.0));
         let Some((top, _, base)) = ranks.first() else { return };
         change_exponent(denominator, |own| own - (top - whole(*base)).to_f64().value());
 

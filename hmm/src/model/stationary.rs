@@ -81,7 +81,7 @@ impl<W: Field> Reduction<W> {
         for state in 0..states {
             let row = edges.row(this.swap(state)).filter(|(_, p)| !p.is_zero());
             let mut row: Vec<_> = row.map(|(to, p)| (this.swap(to), p.clone())).collect();
-            row.sort_by_key(|(to, _)| *to);
+            crate::order::sort_by_key(&mut row, |(to, _)| *to);
             this.down.push(row);
         }
         // The rows whose highest target is each state.
@@ -175,8 +175,8 @@ fn closed_classes<W: Semiring>(edges: &Edges<W>) -> Vec<Vec<usize>> {
     let closed =
         origins.into_iter().rev().filter(|&s| !reach(&backward, s, &mut drains).is_empty());
     let mut classes: Vec<_> = closed.map(|state| reach(edges, state, &mut is_member)).collect();
-    classes.iter_mut().for_each(|class| class.sort_unstable());
-    classes.sort();
+    classes.iter_mut().for_each(|class| crate::order::sort_by(class, Ord::cmp));
+    crate::order::sort_by(&mut classes, Ord::cmp);
     classes
 }
 

@@ -85,7 +85,9 @@ fn apportion(claims: &[u128], total: u64) -> Vec<u128> {
     let mut units: Vec<u128> = claims.iter().map(|claim| (claim >> 64).max(1)).collect();
     let mut order: Vec<usize> = (0..claims.len()).collect();
     let mut given: u128 = units.iter().sum();
-    order.sort_by_key(|&entry| std::cmp::Reverse(claims[entry].saturating_sub(units[entry] << 64)));
+    crate::order::sort_by_key(&mut order, |&entry| {
+        std::cmp::Reverse(claims[entry].saturating_sub(units[entry] << 64))
+    });
     for &entry in order.iter().cycle().take(u128::from(total).saturating_sub(given) as usize) {
         units[entry] += 1;
         given += 1;

@@ -3,8 +3,8 @@
 mod print;
 mod variable;
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 
 use num_traits::{One, Zero};
 
@@ -35,7 +35,10 @@ impl Polynomial {
 
     /// The variables that appear, in the order in which they print.
     pub fn variables(&self) -> Vec<Variable> {
-        self.terms.keys().flatten().collect::<BTreeSet<_>>().into_iter().cloned().collect()
+        let mut variables: Vec<_> = self.terms.keys().flatten().collect();
+        crate::order::sort_by(&mut variables, Ord::cmp);
+        variables.dedup();
+        variables.into_iter().cloned().collect()
     }
 
     /// The value, if no variable is left.
@@ -99,6 +102,19 @@ semiring_operators!(
 );
 operator!([] Polynomial, Sub, sub, Polynomial::minus);
 
+/// The product of two monomials.
+fn merged(mut left: &[Variable], right: &[Variable]) -> Monomial {
+    let mut factors = Vec::with_capacity(left.len() + right.len());
+    for factor in right {
+        let (before, after) = left.split_at(left.partition_point(|own| own <= factor));
+        factors.extend_from_slice(before);
+        factors.push(factor.clone());
+        left = after;
+    }
+    factors.extend_from_slice(left);
+    factors
+}
+
 impl Semiring for Polynomial {
     fn plus(&self, other: &Self) -> Self {
         let mut sum = self.clone();
@@ -115,9 +131,7 @@ impl Semiring for Polynomial {
     fn add_product(&mut self, a: &Self, b: &Self) {
         for (left, x) in &a.terms {
             for (right, y) in &b.terms {
-                let mut factors = [&left[..], &right[..]].concat();
-                factors.sort();
-                self.add_term(factors, if y.is_one() { x.clone() } else { x.times(y) });
+                self.add_term(merged(left, right), if y.is_one() { x.clone() } else { x.times(y) });
             }
         }
     }
@@ -133,6 +147,8 @@ impl From<Exact> for Polynomial {
 
 impl From<Variable> for Polynomial {
     fn from(variable: Variable) -> Self {
-        Self { terms: [(vec![variable], Exact::one())].into() }
+        let mut polynomial = Self::zero();
+        polynomial.add_term(vec![variable], Exact::one());
+        polynomial
     }
 }

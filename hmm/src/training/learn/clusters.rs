@@ -25,7 +25,7 @@ pub(super) fn k_means(points: &Points, k: usize, rounds: usize, rng: &mut Genera
 /// Groups of equal size, in order of the first coordinate.
 pub(super) fn quantiles(points: &Points, k: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| points.get(a)[0].total_cmp(&points.get(b)[0]));
+    crate::order::sort_by(&mut order, |&a, &b| points.get(a)[0].total_cmp(&points.get(b)[0]));
     let mut groups = vec![0; order.len()];
     order.iter().enumerate().for_each(|(rank, &index)| groups[index] = rank * k / order.len());
     groups

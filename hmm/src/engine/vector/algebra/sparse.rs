@@ -41,7 +41,7 @@ impl Listing {
         let width = LANES / shape.lanes();
         let mut order: Vec<usize> = (0..edges.len()).filter(|&edge| edges[edge].2 > 0.0).collect();
         let packs = |edge: usize| (edges[edge].1 / width, edges[edge].0 / width);
-        order.sort_by_key(|&edge| packs(edge));
+        crate::order::sort_by_key(&mut order, |&edge| packs(edge));
         // Each edge's rank among the entries of its pack of targets.
         let (mut counts, mut places) = (vec![0; shape.packs()], vec![usize::MAX; edges.len()]);
         for between in order.chunk_by(|&left, &right| packs(left) == packs(right)) {

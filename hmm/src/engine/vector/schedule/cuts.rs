@@ -137,7 +137,7 @@ impl Schedule<'_> {
             |span: Span| ((span.len + piece_len / 2) / piece_len).max(span.len.div_ceil(most));
         let mut cut: Vec<Span> =
             loose.into_iter().filter(worth_cutting).filter(|&span| counts(span) > 1).collect();
-        cut.sort_unstable_by_key(|span| span.sequence);
+        crate::order::sort_by_key(&mut cut, |span| span.sequence);
 
         let parts = |span: Span| {
             self.parts(
@@ -176,7 +176,7 @@ impl Schedule<'_> {
         let (mut steps, shortest) = (0, self.shortest_cut());
         let mut long: Vec<Span> =
             spans.inspect(|span| steps += span.len).filter(|span| span.len >= shortest).collect();
-        long.sort_by_key(|span| Reverse(span.len));
+        crate::order::sort_by_key(&mut long, |span| Reverse(span.len));
         let (mut loose, mut rest) = (Vec::new(), &long[..]);
         while let Some(&longest) = rest.first() {
             let group = &rest[..rest.len().min(LANES)];
