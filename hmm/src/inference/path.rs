@@ -70,6 +70,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
             let error = error!(Setting, "{state:?} is not one of the {count}; count them from 0");
             return Err(error.at_step(step));
         }
-        Ok(states.iter().map(|state| state.index()).collect())
+        let mut indices = crate::limits::reserved(steps, 1)?;
+        indices.extend(states.iter().map(|state| state.index()));
+        Ok(indices)
     }
 }

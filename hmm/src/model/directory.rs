@@ -79,7 +79,7 @@ impl<'a> Directory<'a> {
     pub(super) fn sparse<T>(&self, entries: Vec<(Key, T)>, what: &str) -> Result<Vec<(usize, T)>> {
         let entries = entries.into_iter().map(|(key, value)| Ok((self.find(&key)?, value)));
         let mut entries = entries.collect::<Result<Vec<_>>>()?;
-        entries.sort_by_key(|entry| entry.0);
+        crate::order::sort_by_key(&mut entries, |entry| entry.0);
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(error!(
                 Model,

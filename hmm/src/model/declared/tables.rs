@@ -65,7 +65,7 @@ impl Tables {
             let emission = emission.map_err(|error| error.in_state(names[states[0]]))?;
             emissions.extend(states.iter().map(|&state| (state, emission.clone())));
         }
-        emissions.sort_by_key(|(state, _)| *state);
+        crate::order::sort_by_key(&mut emissions, |(state, _)| *state);
 
         let mut builder = Hmm::builder();
         // A family of the user's own may observe the symbols without being a row over them.
