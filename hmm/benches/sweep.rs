@@ -1,10 +1,11 @@
 //! Looks for cliffs: varies one thing at a time, and prints the cost of an observation as CSV.
 //!
-//! `cargo bench --bench sweep [-- SERIES...]`, on one thread. `peers/plot.py` draws the result.
+//! `cargo bench --bench sweep [-- SERIES[=X]...]`, on one thread. `peers/plot.py` draws the result.
 
 mod common;
 
 use hmm::Result;
+use hmm::emission::Step;
 use hmm::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -20,6 +21,8 @@ enum Topology {
 struct Case {
     states: usize,
     topology: Topology,
+    /// The size of the alphabet, or 0 for Gaussian emissions.
+    symbols: usize,
     lengths: Vec<usize>,
     missing: f64,
     outliers: f64,
@@ -30,6 +33,7 @@ impl Case {
         Self {
             states,
             topology: Topology::Dense(1.0),
+            symbols: 0,
             lengths: vec![len; sequences],
             missing: 0.0,
             outliers: 0.0,
@@ -41,7 +45,11 @@ impl Case {
         Self::new(states, (2048 / states).next_multiple_of(8), 100)
     }
 
-    fn model(&self, rng: &mut Xoshiro256PlusPlus) -> Result<Hmm<Gaussian>> {
+    fn model<E: Emission<Number = f64>>(
+        &self,
+        rng: &mut Xoshiro256PlusPlus,
+        emissions: Vec<E>,
+    ) -> Result<Hmm<E>> {
         let states = self.states;
         let mut weight = |from: usize, to: usize| match self.topology {
             _ if to == from => 4.0,
@@ -55,24 +63,41 @@ impl Case {
         let starts = |state| {
             if state == 0 || matches!(self.topology, Topology::Dense(_)) { 1.0 } else { 0.0 }
         };
-        let emissions =
-            (0..states).map(|state| Gaussian::new(8.0 * state as f64 / states as f64, 1.0));
         Hmm::from_rows(
             hmm::normalise((0..states).map(starts).collect())?,
             rows.collect::<Result<_>>()?,
-            emissions.collect::<Result<_>>()?,
+            emissions,
         )
     }
 
     fn time(&self, series: &str, x: f64) -> Result<()> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        let model = self.model(&mut rng)?.on(common::instructions());
-        let mut step = |_| {
+        if self.symbols > 0 {
+            let mut row =
+                |_| hmm::normalise((0..self.symbols).map(|_| rng.random_range(0.1..1.0)).collect());
+            let emissions = (0..self.states).map(|state| Categorical::new(row(state)?));
+            let emissions = emissions.collect::<Result<_>>()?;
+            let model = self.model(&mut rng, emissions)?;
+            return self.time_on((series, x), model, || rng.random_range(0..self.symbols));
+        }
+        let mean = |state| 8.0 * state as f64 / self.states as f64;
+        let emissions = (0..self.states).map(|state| Gaussian::new(mean(state), 1.0));
+        let model = self.model(&mut rng, emissions.collect::<Result<_>>()?)?;
+        self.time_on((series, x), model, || {
             let scale = if rng.random_bool(self.outliers) { 1e4 } else { 1.0 };
             Some(scale * rng.random_range(-1.0..9.0)).filter(|_| !rng.random_bool(self.missing))
-        };
+        })
+    }
+
+    fn time_on<E: Emission<Number = f64>, X: Step<E::Observation, usize>>(
+        &self,
+        (series, x): (&str, f64),
+        model: Hmm<E>,
+        mut step: impl FnMut() -> X,
+    ) -> Result<()> {
+        let model = model.on(common::instructions());
         let sequences: Vec<Vec<_>> =
-            self.lengths.iter().map(|&len| (0..len).map(&mut step).collect()).collect();
+            self.lengths.iter().map(|&len| (0..len).map(|_| step()).collect()).collect();
         for op in common::operations() {
             match common::time(op, 0.02, &model, &sequences) {
                 Ok((seconds, _)) => println!(
@@ -97,6 +122,7 @@ fn series() -> Vec<(&'static str, Vec<(f64, Case)>)> {
     let few_sizes = || [2, 3, 4, 5, 6, 8, 12, 16, 32, 64];
     let lengths = || (0..=20).flat_map(|power| [1 << power, 3 << power]);
     let left_to_right = |case| Case { topology: Topology::LeftToRight, ..case };
+    let symbolic = |states| Case { symbols: 4, ..Case::batch(states) };
     let shares = |case: fn(f64) -> Case| {
         [0.0, 1e-4, 1e-3, 0.01, 0.1, 0.5, 0.9].map(|share| (share, case(share))).into()
     };
@@ -110,11 +136,23 @@ fn series() -> Vec<(&'static str, Vec<(f64, Case)>)> {
     vec![
         ("states", over(sizes(), Case::batch)),
         ("states left to right", over(sizes(), |states| left_to_right(Case::batch(states)))),
+        ("states with symbols", over(few_sizes(), symbolic)),
+        (
+            "states left to right with symbols",
+            over(few_sizes(), |states| left_to_right(symbolic(states))),
+        ),
         ("states in one short sequence", over(sizes(), |states| Case::new(states, 1, 100))),
         ("states in one long sequence", over(few_sizes(), |states| Case::new(states, 1, 50_000))),
         (
             "states left to right in one long sequence",
             over(few_sizes(), |states| left_to_right(Case::new(states, 1, 50_000))),
+        ),
+        (
+            "symbols over 8 states",
+            over([2, 4, 7, 8, 9, 16, 20, 64, 256, 1000], |symbols| Case {
+                symbols,
+                ..Case::new(8, 1000, 100)
+            }),
         ),
         ("sequences over 4 states", over(1..=33, |count| Case::new(4, count, 200))),
         ("sequences over 32 states", over(1..=33, |count| Case::new(32, count, 200))),
@@ -133,9 +171,12 @@ fn main() -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can start");
     println!("series,x,op,ns_per_observation");
     for (name, cases) in series() {
-        if wanted.is_empty() || wanted.iter().any(|wanted| name.contains(wanted)) {
-            pool.install(|| cases.iter().try_for_each(|(x, case)| case.time(name, *x)))?;
-        }
+        let is_wanted = |x: f64| {
+            let is_named = |wanted: &String| *wanted == name || *wanted == format!("{name}={x}");
+            wanted.is_empty() || wanted.iter().any(is_named)
+        };
+        let mut cases = cases.iter().filter(|(x, _)| is_wanted(*x));
+        pool.install(|| cases.try_for_each(|(x, case)| case.time(name, *x)))?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::parameters::{require_finite, require_positive};
 use super::tails::normal_tails;
 use super::{Emission, Group, Tally, draw};
 use crate::Result;
-use crate::engine::vector::pack::{Pack, load, splat};
+use crate::engine::vector::pack::{Pack, load, registers_hold, splat};
 use crate::engine::vector::{Column, Features, add_moments, vectorised};
 use crate::limits::LOWEST_LOG_DENSITY;
 use crate::number::{Field, Ordered, Precision, Real, Semiring};
@@ -117,24 +117,29 @@ impl NormalColumn {
         }
     }
 
+    /// Goes on from the packs that are `done`, for as long as `PACKS` are left.
     #[inline(always)]
     fn evaluate<S: Simd, const PACKS: usize>(
         &self,
         simd: S,
         observations: Features<'_>,
-        first: usize,
-        out: &mut [Pack; PACKS],
+        done: &mut usize,
+        out: &mut [Pack],
     ) {
-        let mut sums = [splat(simd, self.log2_peak); PACKS];
-        for (dimension, &(mean, factor)) in self.dimensions.iter().enumerate() {
-            let values = &observations.get(dimension)[first..][..PACKS];
-            for (sum, x) in sums.iter_mut().zip(values) {
-                let distance = (load(simd, x) - mean) * factor;
-                *sum = (-distance).mul_add(distance, *sum);
+        for out in out[*done..].as_chunks_mut::<PACKS>().0 {
+            let mut sums = [splat(simd, self.log2_peak); PACKS];
+            for (dimension, (mean, factor)) in self.dimensions.iter().enumerate() {
+                let (mean, factor) = (splat(simd, *mean), splat(simd, *factor));
+                let values = &observations.packs[dimension * observations.len + *done..][..PACKS];
+                for (sum, x) in sums.iter_mut().zip(values) {
+                    let distance = (load(simd, x) - mean) * factor;
+                    *sum = (-distance).mul_add(distance, *sum);
+                }
             }
-        }
-        for (out, sum) in out.iter_mut().zip(sums) {
-            *out = *sum.max(LOG2_E * LOWEST_LOG_DENSITY);
+            for (out, sum) in out.iter_mut().zip(sums) {
+                *out = *sum.max(LOG2_E * LOWEST_LOG_DENSITY);
+            }
+            *done += PACKS;
         }
     }
 }
@@ -146,13 +151,12 @@ impl Column for NormalColumn {
 
     fn log2_densities(&self, observations: Features<'_>, out: &mut [Pack]) {
         vectorised!(observations.instructions, simd => {
-            let (fours, rest) = out.as_chunks_mut::<4>();
-            for (index, out) in fours.iter_mut().enumerate() {
-                self.evaluate(simd, observations, 4 * index, out);
+            let mut done = 0;
+            if registers_hold(simd, 8) {
+                self.evaluate::<_, 8>(simd, observations, &mut done, out);
             }
-            for (index, out) in rest.iter_mut().enumerate() {
-                self.evaluate(simd, observations, 4 * fours.len() + index, std::array::from_mut(out));
-            }
+            self.evaluate::<_, 4>(simd, observations, &mut done, out);
+            self.evaluate::<_, 1>(simd, observations, &mut done, out);
         });
     }
 

@@ -61,3 +61,21 @@ pub(super) fn pick<S: Simd>(table: Vector<S>, indices: Vector<S>) -> Option<Vect
     });
     None
 }
+
+/// The mantissas in [½, 1) of zeros or positive normal floats.
+#[inline(always)]
+pub(super) fn mantissa<S: Simd>(values: Vector<S>) -> Option<Vector<S>> {
+    let simd = values.simd;
+    on!(simd.as_avx512, Avx512, (values: __m512d) => {
+        _mm512_getmant_pd::<_MM_MANT_NORM_P5_1, _MM_MANT_SIGN_ZERO>(values)
+    });
+    None
+}
+
+/// The floor of their logarithms in base 2.
+#[inline(always)]
+pub(super) fn exponent<S: Simd>(values: Vector<S>) -> Option<Vector<S>> {
+    let simd = values.simd;
+    on!(simd.as_avx512, Avx512, (values: __m512d) => _mm512_getexp_pd(values));
+    None
+}

@@ -56,6 +56,12 @@ pub(crate) fn bits<S: Simd>(values: Vector<S>) -> u64x8<S> {
     values.bitcast()
 }
 
+/// Whether so many running totals fit in registers, with room to spare.
+#[inline(always)]
+pub(crate) fn registers_hold<S: Simd>(_: S, packs: usize) -> bool {
+    packs <= S::f64s::LEN * S::f64s::LEN / 4
+}
+
 /// The sum of all the floats.
 #[inline(always)]
 pub(crate) fn sum<S: Simd>(simd: S, packs: &[Pack]) -> f64 {
@@ -88,6 +94,9 @@ pub(crate) fn narrow<S: Simd>(
 /// Zeros or positive normal floats, times 2^offset, as mantissas in [½, 1) and exponents.
 #[inline(always)]
 pub(crate) fn widen<S: Simd>(values: Vector<S>, offset: f64) -> (Vector<S>, Vector<S>) {
+    if let (Some(mantissa), Some(exponent)) = (native::mantissa(values), native::exponent(values)) {
+        return (mantissa, exponent + (1.0 + offset));
+    }
     let mantissa = (bits(values) & FRACTION_BITS) | 0.5f64.to_bits();
     let biased: Vector<S> = ((bits(values) >> 52) | TO_LOW_BITS.to_bits()).bitcast();
     let exponent = biased - (TO_LOW_BITS + 1022.0 - offset);

@@ -31,11 +31,6 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     }
 
     #[inline(always)]
-    pub(super) fn states(self) -> usize {
-        if SINGLE { self.shape.states } else { self.packs() }
-    }
-
-    #[inline(always)]
     pub(crate) fn load(self, pack: &Pack) -> Vector<S> {
         load(self.simd, pack)
     }
@@ -43,12 +38,6 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     #[inline(always)]
     pub(crate) fn splat(self, value: f64) -> Vector<S> {
         splat(self.simd, value)
-    }
-
-    /// A state's value in a plane, ready to meet a pack of the states that it moves to.
-    #[inline(always)]
-    pub(crate) fn source(self, plane: &[Pack], state: usize) -> Vector<S> {
-        if SINGLE { self.splat(plane.as_flattened()[state]) } else { self.load(&plane[state]) }
     }
 
     /// One entry of a matrix: from a state to a pack of states.
@@ -83,12 +72,14 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// The mantissas and exponents of a row of sums.
     #[inline(always)]
     pub(crate) fn planes(self, row: &[Pack]) -> (&[Pack], &[Pack]) {
-        row[..2 * self.packs()].split_at(self.packs())
+        let (mantissas, rest) = row.split_at(self.packs());
+        (mantissas, &rest[..self.packs()])
     }
 
     #[inline(always)]
     pub(crate) fn planes_mut(self, row: &mut [Pack]) -> (&mut [Pack], &mut [Pack]) {
-        row[..2 * self.packs()].split_at_mut(self.packs())
+        let (mantissas, rest) = row.split_at_mut(self.packs());
+        (mantissas, &mut rest[..self.packs()])
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::product::tiles;
+use super::product::{Tile, tiles};
 use super::sparse::{Listing, Sparse};
 use crate::engine::Chain;
 use crate::engine::vector::floats::Buffer;
@@ -23,6 +23,7 @@ pub(crate) struct Store {
     direction: Direction,
     /// Tile by tile and then source by source, an entry for each pack of targets.
     dense: Option<Buffer>,
+    pub(super) tiles: Vec<Tile>,
     listing: OnceLock<Listing>,
 }
 
@@ -50,8 +51,10 @@ impl<'a> Matrix<'a> {
 
 impl Store {
     pub(crate) fn new(chain: Arc<Chain<f64>>, shape: Shape, direction: Direction) -> Self {
-        let mut store = Self { chain, shape, direction, dense: None, listing: OnceLock::new() };
-        store.dense = store.chain.is_dense(shape.paths).then(|| store.tiled());
+        let (tiles, floats) = tiles(shape);
+        let mut store =
+            Self { chain, shape, direction, dense: None, tiles, listing: OnceLock::new() };
+        store.dense = store.chain.is_dense(shape.paths).then(|| store.tiled(floats));
         store
     }
 
@@ -111,20 +114,19 @@ impl Store {
         [mantissa / room as f64, exponent + f64::from(room.ilog2())]
     }
 
-    fn tiled(&self) -> Buffer {
-        let (states, packs, entry) = (self.shape.states, self.shape.packs(), self.entry());
-        let mut buffer = Buffer::for_packs((states * packs * entry).div_ceil(LANES));
+    fn tiled(&self, floats: usize) -> Buffer {
+        let (states, entry) = (self.shape.states, self.entry());
+        let mut buffer = Buffer::for_packs(floats.div_ceil(LANES));
         let floats = buffer.packs_mut().as_flattened_mut();
         if self.shape.paths == Paths::Best {
             floats.fill(f64::NEG_INFINITY);
         }
         // Each target's place for the first source, and its distance to the next.
-        let places: Vec<(usize, usize)> = tiles(self.shape)
-            .flat_map(|tile| {
-                (0..tile.len() * entry)
-                    .map(move |offset| (tile.start * entry * states + offset, tile.len() * entry))
-            })
-            .collect();
+        let places = self.tiles.iter().flat_map(|tile| {
+            let row = tile.packs.len() * entry;
+            (tile.first..tile.first + row).map(move |first| (first, row))
+        });
+        let places: Vec<(usize, usize)> = places.collect();
         self.edges().for_each(|(source, target, p)| {
             let float = self.float(p);
             // The last state also fills the rest of its pack, so that no product there looks lost.

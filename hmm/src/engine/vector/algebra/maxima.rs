@@ -37,6 +37,11 @@ impl Gather for Largest {
     const EMPTY: f64 = f64::NEG_INFINITY;
 
     #[inline(always)]
+    fn merge<S: Simd>(left: Vector<S>, right: Vector<S>) -> Vector<S> {
+        left.max(right)
+    }
+
+    #[inline(always)]
     fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
         total - load(total.simd, &self.shift)
     }

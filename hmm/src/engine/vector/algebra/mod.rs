@@ -13,7 +13,7 @@ pub(super) use access::{Access, with_access, with_sized_access};
 pub(super) use matrix::{Direction, Matrix, Store};
 pub(super) use plain::{LOWEST_WEIGHT, to_plain, to_wide};
 pub(super) use product::split;
-pub(super) use sparse::{Sparse, with_degree};
+pub(super) use sparse::Sparse;
 pub(super) use sums::Sums;
 pub(super) use sweep::{Backward, Forward, Sweep};
 

@@ -4,10 +4,12 @@
 //! of theirs. No product of the three can then underflow, so it is as accurate as the wide algebra
 //! at half the memory. A block that breaks the rule is reported, and done again in wide range.
 
+use std::cell::Cell;
+
 use fearless_simd::prelude::*;
 
 use super::product::Gather;
-use super::{Access, Matrix, with_access};
+use super::{Access, Matrix, with_access, with_sized_access};
 use crate::engine::vector::pack::{Pack, Vector, narrow, power_of_two, widen};
 use crate::engine::vector::shape::Shape;
 use crate::recursion::Algebra;
@@ -101,15 +103,19 @@ pub(crate) fn to_plain(shape: Shape, wide: &[Pack], plain: &mut [Pack], zeros: b
 
 /// Makes the first `rows` plain rows of a table wide, in place, and multiplies them by 2^offset.
 pub(crate) fn to_wide(shape: Shape, table: &mut [Pack], rows: usize, offset: f64) {
-    with_access!(shape, access => {
+    with_sized_access!(shape, access => {
         let packs = access.packs();
         // From the end, so that nothing is overwritten before it is read.
         for row in (0..rows).rev() {
             let (from, to) = (row * (packs + 1), row * (2 * packs + 1));
-            table[to + 2 * packs] = table[from + packs];
+            let cells = Cell::from_mut(&mut table[..to + 2 * packs + 1]).as_slice_of_cells();
+            let (plain, (mantissas, rest)) = (&cells[from..][..=packs], cells[to..].split_at(packs));
+            let exponents = &rest[..=packs];
+            exponents[packs].set(plain[packs].get());
             for pack in (0..packs).rev() {
-                let (mantissa, exponent) = widen(access.load(&table[from + pack]), offset);
-                (table[to + pack], table[to + packs + pack]) = (*mantissa, *exponent);
+                let (mantissa, exponent) = widen(access.load(&plain[pack].get()), offset);
+                mantissas[pack].set(*mantissa);
+                exponents[pack].set(*exponent);
             }
         }
     });

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::{Access, Matrix, Sparse, with_degree};
-use crate::engine::vector::pack::{Pack, Vector, splat};
+use super::{Access, Matrix, Sparse};
+use crate::engine::vector::pack::{LANES, Pack, Vector, splat};
 use crate::engine::vector::shape::{Layout, Shape};
 use crate::engine::vector::vectorised;
 
 /// A plane of up to this many packs is one tile on any machine.
 pub(super) const NARROW: usize = 4;
+
+/// A single sequence takes its sources this many at a time, so the matrix has rows to match.
+const QUAD: usize = 4;
 
 /// How the products into a state are formed and gathered.
 pub(super) trait Gather: Copy {
@@ -25,6 +28,12 @@ pub(super) trait Gather: Copy {
 
     /// Takes another product into a total.
     fn next<S: Simd>(&self, total: Vector<S>, value: Vector<S>, entry: Vector<S>) -> Vector<S>;
+
+    /// The total of two totals.
+    #[inline(always)]
+    fn merge<S: Simd>(left: Vector<S>, right: Vector<S>) -> Vector<S> {
+        left + right
+    }
 
     /// What to store for a total.
     #[inline(always)]
@@ -49,22 +58,33 @@ const fn widest_tile<S: Simd>(single: bool) -> usize {
 pub(crate) fn split(packs: usize, widest: usize) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     (1..=packs.div_ceil(widest)).rev().map(move |tiles_left| {
-        let len = if tiles_left == 1 {
-            packs - start
-        } else {
-            ((packs - start) as u32).div_ceil(tiles_left as u32) as usize
-        };
+        let len = (packs - start).div_ceil(tiles_left);
         start += len;
         start - len..start
     })
 }
 
-/// The packs of targets in each tile.
-pub(super) fn tiles(shape: Shape) -> impl Iterator<Item = Range<usize>> {
+/// Some packs of targets, whose entries stand together, source by source.
+pub(super) struct Tile {
+    pub(super) packs: Range<usize>,
+    /// The place of its first float.
+    pub(super) first: usize,
+}
+
+/// The tiles of a whole matrix, and the floats that they take.
+pub(super) fn tiles(shape: Shape) -> (Vec<Tile>, usize) {
     fn widest<S: Simd>(_: S, shape: Shape) -> usize {
         widest_tile::<S>(shape.layout == Layout::Single)
     }
-    split(shape.packs(), vectorised!(shape.instructions, simd => widest(simd, shape)))
+    let column = match shape.layout {
+        Layout::Lanes => shape.states,
+        Layout::Single => shape.states.next_multiple_of(QUAD) * LANES,
+    };
+    let packs = split(shape.packs(), vectorised!(shape.instructions, simd => widest(simd, shape)));
+    (
+        packs.map(|packs| Tile { first: packs.start * column, packs }).collect(),
+        shape.packs() * column,
+    )
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
@@ -81,30 +101,43 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
             Matrix::Dense(dense, _) if PACKS > 0 => {
                 self.tile::<G, PACKS>(gather, plane, dense, out)
             }
-            Matrix::Dense(dense, _) => {
-                self.load(&self.any_size().tiled_product(gather, plane, dense, out))
+            Matrix::Dense(dense, store) => {
+                self.load(&self.any_size().tiled_product(gather, plane, dense, &store.tiles, out))
             }
             Matrix::Sparse(_) if PACKS > 0 => {
                 unreachable!("only whole matrices have sized products")
             }
-            Matrix::Sparse(sparse) => {
-                let mut least = self.splat(f64::INFINITY);
-                with_degree!(sparse => for (pack, out) in out[..self.packs()].iter_mut().enumerate() {
-                    let total = self.over_edges(gather, plane, (sparse, 0), pack);
-                    (*out, least) = (*gather.finish(total), least.min(total));
-                });
-                least
-            }
+            Matrix::Sparse(sparse) => match sparse.degree {
+                2 => self.listed_product(gather, plane, sparse.of_degree::<2>(), out),
+                3 => self.listed_product(gather, plane, sparse.of_degree::<3>(), out),
+                _ => self.listed_product(gather, plane, sparse, out),
+            },
         }
+    }
+
+    #[inline(always)]
+    fn listed_product<G: Gather, const DEGREE: usize>(
+        self,
+        gather: G,
+        plane: &[Pack],
+        sparse: Sparse<'_, DEGREE>,
+        out: &mut [Pack],
+    ) -> Vector<S> {
+        let mut least = self.splat(f64::INFINITY);
+        for (pack, out) in out[..self.packs()].iter_mut().enumerate() {
+            let total = self.over_edges(gather, plane, (sparse, 0), pack);
+            (*out, least) = (*gather.finish(total), least.min(total));
+        }
+        least
     }
 
     /// The total for one pack of targets, from one of the two floats of each entry into it.
     #[inline(always)]
-    pub(super) fn over_edges<G: Gather>(
+    pub(super) fn over_edges<G: Gather, const DEGREE: usize>(
         self,
         gather: G,
         plane: &[Pack],
-        (sparse, float): (Sparse<'_>, usize),
+        (sparse, float): (Sparse<'_, DEGREE>, usize),
         pack: usize,
     ) -> Vector<S> {
         let mut entries = self.entries(sparse, pack);
@@ -124,23 +157,84 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         matrix: &[f64],
         out: &mut [Pack],
     ) -> Vector<S> {
-        let (states, row) = (self.states(), WIDTH * Self::ENTRY);
-        let (plane, matrix) = (&plane[..self.packs()], &matrix[..states * row]);
-        let mut totals = [self.source(plane, 0); WIDTH];
-        for (index, total) in totals.iter_mut().enumerate() {
-            *total = gather.first(*total, self.entry(&matrix[..row], index));
-        }
-        for (state, entries) in (1..states).zip(matrix[row..].chunks_exact(row)) {
-            let value = self.source(plane, state);
-            for (index, total) in totals.iter_mut().enumerate() {
-                *total = gather.next(*total, value, self.entry(entries, index));
-            }
-        }
+        let totals: [_; WIDTH] = if const { SINGLE } {
+            self.totals_alone(gather, plane, matrix)
+        } else {
+            self.totals_in_lanes(gather, plane, matrix)
+        };
         let mut least = totals[0];
         for (out, total) in out[..WIDTH].iter_mut().zip(totals) {
             (*out, least) = (*gather.finish(total), least.min(total));
         }
         least
+    }
+
+    #[inline(always)]
+    fn totals_in_lanes<G: Gather, const WIDTH: usize>(
+        self,
+        gather: G,
+        plane: &[Pack],
+        matrix: &[f64],
+    ) -> [Vector<S>; WIDTH] {
+        let (first, mut matrix) = matrix.split_at(WIDTH);
+        let mut totals = [self.load(&plane[0]); WIDTH];
+        for (total, &entry) in totals.iter_mut().zip(first) {
+            *total = gather.first(*total, self.splat(entry));
+        }
+        for value in &plane[1..self.packs()] {
+            let (value, (entries, rest)) = (self.load(value), matrix.split_at(WIDTH));
+            matrix = rest;
+            for (total, &entry) in totals.iter_mut().zip(entries) {
+                *total = gather.next(*total, value, self.splat(entry));
+            }
+        }
+        totals
+    }
+
+    /// A narrow tile gathers in several ways at once, or it would wait on its own sums.
+    #[inline(always)]
+    fn totals_alone<G: Gather, const WIDTH: usize>(
+        self,
+        gather: G,
+        plane: &[Pack],
+        matrix: &[f64],
+    ) -> [Vector<S>; WIDTH] {
+        let ways = const {
+            if WIDTH * 4 <= S::f64s::LEN {
+                4
+            } else if WIDTH * 2 <= S::f64s::LEN {
+                2
+            } else {
+                1
+            }
+        };
+        let (mut totals, mut matrix) =
+            ([[self.splat(G::EMPTY); WIDTH]; QUAD], matrix.as_chunks::<LANES>().0);
+        let quads = if PACKS == 1 { LANES / QUAD } else { self.shape.states.div_ceil(QUAD) };
+        for (quad, values) in plane.as_flattened().as_chunks::<QUAD>().0[..quads].iter().enumerate()
+        {
+            if PACKS == 1 && quad > 0 && self.shape.states <= QUAD {
+                break;
+            }
+            let rows;
+            (rows, matrix) = matrix.split_at(QUAD * WIDTH);
+            for source in 0..QUAD {
+                let value = self.splat(values[source]);
+                for (total, entry) in totals[source % ways].iter_mut().zip(&rows[source * WIDTH..])
+                {
+                    *total = gather.next(*total, value, self.load(entry));
+                }
+            }
+        }
+        for index in 0..WIDTH {
+            let way = |way: usize| totals[way][index];
+            totals[0][index] = match ways {
+                4 => G::merge(G::merge(way(0), way(1)), G::merge(way(2), way(3))),
+                2 => G::merge(way(0), way(1)),
+                _ => way(0),
+            };
+        }
+        totals[0]
     }
 }
 
@@ -152,20 +246,18 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
         gather: G,
         plane: &[Pack],
         matrix: &[f64],
+        tiles: &[Tile],
         out: &mut [Pack],
     ) -> Pack {
         self.simd.vectorize(
             #[inline(always)]
             move || {
                 let mut least = self.splat(f64::INFINITY);
-                for tile in split(self.packs(), widest_tile::<S>(SINGLE)) {
-                    let (matrix, out) = (
-                        &matrix[tile.start * Self::ENTRY * self.states()..],
-                        &mut out[tile.start..],
-                    );
+                for tile in tiles {
+                    let (matrix, out) = (&matrix[tile.first..], &mut out[tile.packs.start..]);
                     macro_rules! of_width {
                         ($($width:literal)*) => {
-                            match tile.len() {
+                            match tile.packs.len() {
                                 $($width if const { $width <= widest_tile::<S>(SINGLE) } => {
                                     self.tile::<G, $width>(gather, plane, matrix, out)
                                 })*

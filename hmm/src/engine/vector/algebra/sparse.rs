@@ -1,5 +1,7 @@
 //! The transitions that are not zero, listed by the pack of targets that they lead to.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::Access;
@@ -22,11 +24,11 @@ pub(super) struct Listing {
     places: Vec<usize>,
 }
 
-/// A [`Listing`], ready to read.
+/// A [`Listing`], ready to read. `DEGREE` is its degree, or 0 to find each pack's at run time.
 #[derive(Clone, Copy)]
-pub(crate) struct Sparse<'a> {
+pub(crate) struct Sparse<'a, const DEGREE: usize = 0> {
     starts: &'a [usize],
-    pub(crate) degree: usize,
+    pub(super) degree: usize,
     fields: &'a [f64],
 }
 
@@ -92,46 +94,43 @@ impl Listing {
     }
 }
 
-impl Sparse<'_> {
+impl<'a, const ANY: usize> Sparse<'a, ANY> {
     /// The number of entries.
     pub(crate) fn len(self) -> usize {
         self.starts[self.starts.len() - 1]
     }
 
-    /// The first entry of a pack of targets.
+    /// Where the entries into a pack of targets stand.
     #[inline(always)]
-    pub(crate) fn start(self, pack: usize) -> usize {
-        if self.degree > 0 { pack * self.degree } else { self.starts[pack] }
+    pub(crate) fn span(self, pack: usize) -> Range<usize> {
+        self.starts[pack]..self.starts[pack + 1]
+    }
+
+    #[inline(always)]
+    pub(super) fn of_degree<const DEGREE: usize>(self) -> Sparse<'a, DEGREE> {
+        Sparse { starts: self.starts, degree: self.degree, fields: self.fields }
     }
 }
-
-/// `with_degree!(sparse => expression)` compiles the expression again for each even listing.
-macro_rules! with_degree {
-    ($sparse:ident => $body:expr) => {
-        match $sparse.degree {
-            2 => $body,
-            3 => $body,
-            _ => {
-                let mut $sparse = $sparse;
-                $sparse.degree = 0;
-                $body
-            }
-        }
-    };
-}
-pub(crate) use with_degree;
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// The entries into a pack of targets.
     #[inline(always)]
-    pub(crate) fn entries(
+    pub(crate) fn entries<'a, const DEGREE: usize>(
         self,
-        sparse: Sparse<'_>,
+        sparse: Sparse<'a, DEGREE>,
         pack: usize,
-    ) -> impl Iterator<Item = &[f64]> + Clone {
-        let (size, start) = (3 * Self::ENTRY, sparse.start(pack));
-        let count = if sparse.degree > 0 { sparse.degree } else { sparse.start(pack + 1) - start };
-        sparse.fields[start * size..(start + count) * size].chunks_exact(size)
+    ) -> impl Iterator<Item = &'a [f64]> {
+        let size = 3 * Self::ENTRY;
+        let (start, count) = if DEGREE > 0 {
+            (pack * DEGREE, DEGREE)
+        } else {
+            (sparse.span(pack).start, sparse.span(pack).len())
+        };
+        let fields = &sparse.fields[start * size..][..count * size];
+        (0..count).map(
+            #[inline(always)]
+            move |entry| &fields[entry * size..][..size],
+        )
     }
 
     /// The values in a plane of an entry's sources.

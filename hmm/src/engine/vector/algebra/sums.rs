@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::maxima::Largest;
 use super::product::Gather;
-use super::{Access, Matrix, Sparse, with_degree};
+use super::{Access, Matrix, Sparse};
 use crate::engine::vector::pack::{Pack, Vector, bits, narrow, power_of_two, widen};
 use crate::engine::vector::symbols::LIFT;
 use crate::recursion::Algebra;
@@ -71,12 +71,13 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
     #[inline(always)]
     fn multiply(&mut self, left: &[Pack], right: &[Pack], out: &mut [Pack]) {
         let (access, packs, width) = (self.access, self.access.packs(), self.width());
-        let (left, right, out) = (&left[..width], &right[..width], &mut out[..width]);
+        let (left, right) = (&left[..width], &right[..width]);
+        out[2 * packs] = *(access.load(&left[2 * packs]) + access.load(&right[2 * packs]));
+        let (left, right, out) =
+            (access.planes(left), access.planes(right), access.planes_mut(out));
         for pack in 0..packs {
-            out[pack] = *(access.load(&left[pack]) * access.load(&right[pack]));
-        }
-        for pack in packs..width {
-            out[pack] = *(access.load(&left[pack]) + access.load(&right[pack]));
+            out.0[pack] = *(access.load(&left.0[pack]) * access.load(&right.0[pack]));
+            out.1[pack] = *(access.load(&left.1[pack]) + access.load(&right.1[pack]));
         }
     }
 
@@ -85,18 +86,23 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
         let (access, packs) = (self.access, self.access.packs());
         let (aligned, (mantissas, exponents)) = (&mut self.aligned[..packs], access.planes(row));
         let top = access.top(exponents);
-        if let (Matrix::Sparse(sparse), true) = (matrix, PACKS <= 1) {
+        if let Matrix::Sparse(sparse) = matrix {
+            out[2 * packs] = row[2 * packs];
             // As a branch, so that a step does not wait for its largest exponent.
-            if top.abs().simd_le(NEAR).all_true() {
-                out[2 * packs] = row[2 * packs];
-                with_degree!(sparse => access.sparse_product(mantissas, exponents, sparse, out));
-            } else {
-                let shift = access.shift(exponents, matrix);
-                out[2 * packs] = *(access.load(&row[2 * packs]) + shift);
-                access.lower(exponents, shift, aligned);
-                access.sparse_product(mantissas, aligned, sparse, out);
-            }
-            return;
+            return match (sparse.degree, top.abs().simd_le(NEAR).all_true()) {
+                (2, true) => {
+                    access.sparse_product(mantissas, exponents, sparse.of_degree::<2>(), out)
+                }
+                (3, true) => {
+                    access.sparse_product(mantissas, exponents, sparse.of_degree::<3>(), out)
+                }
+                _ => {
+                    let shift = access.shift(exponents, matrix);
+                    out[2 * packs] = *(access.load(&row[2 * packs]) + shift);
+                    access.lower(exponents, shift, aligned);
+                    access.sparse_product(mantissas, aligned, sparse, out)
+                }
+            };
         }
         out[2 * packs] = *(access.load(&row[2 * packs]) + top);
         let (out_mantissas, out_exponents) = access.planes_mut(out);
@@ -157,11 +163,11 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     }
 
     #[inline(always)]
-    fn sparse_product(
+    fn sparse_product<const DEGREE: usize>(
         self,
         mantissas: &[Pack],
         exponents: &[Pack],
-        sparse: Sparse<'_>,
+        sparse: Sparse<'_, DEGREE>,
         out: &mut [Pack],
     ) {
         let ((out_mantissas, out_exponents), mut least) = (self.planes_mut(out), self.splat(1.0));
@@ -181,11 +187,11 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// Σᵢ row(i)·matrix(i, j) for one pack of targets, as a total times 2 to the exponent of each
     /// target's largest term.
     #[inline(always)]
-    fn sum_over_edges(
+    fn sum_over_edges<const DEGREE: usize>(
         self,
         mantissas: &[Pack],
         exponents: &[Pack],
-        sparse: Sparse<'_>,
+        sparse: Sparse<'_, DEGREE>,
         pack: usize,
     ) -> (Vector<S>, Vector<S>) {
         let largest = self.over_edges(Largest::PLAIN, exponents, (sparse, 1), pack);

@@ -53,9 +53,10 @@ fn run_on<S: Simd, W: Sweep>(simd: S, sweep: W, shape: Shape, plane: &mut [Pack]
             }
         };
     }
-    let sized = W::DECODES || shape.paths == Paths::All;
+    let sized =
+        (W::DECODES || shape.paths == Paths::All) && (sweep.matrix().is_dense() || !narrow_rows);
     match (shape.layout, shape.packs()) {
-        (Layout::Lanes, _) if sized && sweep.matrix().is_dense() => in_lanes!(2 3 4 5 6 7 8),
+        (Layout::Lanes, _) if sized => in_lanes!(2 3 4 5 6 7 8),
         (Layout::Lanes, _) => run_sized(Access::<S, false> { simd, shape }, sweep, plane),
         (Layout::Single, 1) if sized && const { largest_size::<S>() > 0 } => {
             run_sized(Access::<S, true, 1> { simd, shape }, sweep, plane)

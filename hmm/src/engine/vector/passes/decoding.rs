@@ -7,9 +7,10 @@ use super::output::write_steps;
 use super::sweeps::{Keep, Sweeps};
 use crate::engine::vector::algebra::with_sized_access;
 use crate::engine::vector::lookup::View;
-use crate::engine::vector::pack::{LANES, Pack};
+use crate::engine::vector::pack::{LANES, Pack, each_lane, load, splat};
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::shape::{Layout, Shape};
+use crate::engine::vector::vectorised;
 use crate::recursion::{Edges, first_best};
 
 /// Writes the best state for each of each piece's own steps.
@@ -27,9 +28,15 @@ pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_, &mut [usize]>]) {
                 (lane.len - 1, best(places.map(|place| delta[place] + end[place]).enumerate()));
         }
         let path = scratch.take(len);
-        match (shape.layout == Layout::Lanes).then(|| job.chain.log_columns()).flatten() {
-            Some(columns) => trace_in_lanes(shape, columns.view(shape.states), delta, &last, path),
-            None => {
+        let is_small = shape.layout == Layout::Single && shape.packs() == 1;
+        match (shape.layout, (!is_small).then(|| job.chain.log_columns()).flatten()) {
+            (Layout::Lanes, Some(columns)) => {
+                trace_in_lanes(shape, columns.view(shape.states), delta, &last, path)
+            }
+            (Layout::Single, Some(columns)) => {
+                trace_alone(shape, columns.view(shape.states), delta, last[0].1, path)
+            }
+            (_, None) => {
                 trace_by_edge(shape, job.chain.log_sources(), delta, &last[..lanes.len()], path)
             }
         }
@@ -95,5 +102,30 @@ fn trace_in_lanes(
             }
             *path = *state;
         }
+    });
+}
+
+/// The same for a single sequence, eight states at a time.
+fn trace_alone(
+    shape: Shape,
+    columns: View<'_>,
+    delta: &[Pack],
+    mut state: usize,
+    path: &mut [Pack],
+) {
+    let rows = delta.chunks_exact(shape.width()).zip(&mut *path).rev();
+    vectorised!(shape.instructions, simd => for (before, (delta, path)) in rows.enumerate() {
+        if before > 0 {
+            let (mut best, mut sources) = (splat(simd, f64::NEG_INFINITY), splat(simd, 0.0));
+            let mut first = load(simd, &each_lane!(lane => lane as f64));
+            for (delta, log) in delta.iter().zip(columns.row(f64::from_bits(state as u64))) {
+                let score = load(simd, delta) + load(simd, log);
+                sources = score.simd_gt(best).select(first, sources);
+                (best, first) = (best.max(score), first + LANES as f64);
+            }
+            let source = best.simd_eq(best.reduce_max()).select(sources, splat(simd, f64::MAX));
+            state = (source.reduce_min() as usize).min(shape.states - 1);
+        }
+        path[0] = f64::from_bits(state as u64);
     });
 }

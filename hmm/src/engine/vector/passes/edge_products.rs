@@ -11,7 +11,7 @@ use crate::engine::vector::pack::{Pack, narrow};
 pub(super) fn add_edge_products(moves: Moves<'_>, a_back: Sparse<'_>, sums: &mut [Pack]) {
     with_access!(moves.shape, access => for pack in 0..access.packs() {
         let mut entries = access.entries(a_back, pack);
-        let sums = &mut sums[a_back.start(pack)..a_back.start(pack + 1)];
+        let sums = &mut sums[a_back.span(pack)];
         // The edges of a state go together, as far as their sums fit in registers.
         for sums in sums.chunks_mut(4) {
             match sums.len() {

@@ -229,7 +229,11 @@ impl Schedule<'_> {
     fn probe(self, longest: Span, steps: usize, needs: Needs) -> Option<usize> {
         let together = self.step_cost(Layout::Lanes);
         let gain = self.cost_without_guesses(needs) / together - 1.0 / LANES as f64;
-        let most = ((steps as f64 * gain / 12.0) as usize).min(longest.len / 4).min(1 << 15);
+        let most = ((steps as f64 * gain / 12.0) as usize).min(longest.len / 4);
+        // A chain that cannot return to a state seldom forgets how much it has left there.
+        let never_returns =
+            self.engine.chain.transitions.iter().all(|(from, to, &p)| from <= to || p == 0.0);
+        let most = most.min(if never_returns { 1 << 7 } else { 1 << 15 });
         let seams: Vec<usize> =
             (0..4).map(|index| longest.len / 4 + index * (longest.len / 5)).collect();
         let ladder = std::iter::successors(Some(16), |warm_up| Some(2 * warm_up));
