@@ -91,6 +91,12 @@ fn table_of<Table>(
     })
 }
 
+/// The error for a thread's working tables, which could not be allocated.
+pub(crate) fn no_working_space(bytes: usize) -> Error {
+    let remedy = "allow more memory, or run on fewer threads";
+    too_large(format_args!("a thread's working tables"), bytes as u128, remedy)
+}
+
 /// An empty table with room for all its entries, or an error where `Vec` would abort.
 pub(crate) fn reserved<C>(rows: usize, columns: usize) -> Result<Vec<C>> {
     table::<C, _>(rows, columns, |entries| {

@@ -55,8 +55,7 @@ impl Cursor {
         let shape = engine.shape(Layout::Single, Paths::All);
         let a = engine.prepared(Layout::Single, Paths::All).matrix(Direction::Forward, false);
         let Self { alpha, prior, weights, plane } = self;
-        let outcome = vectorised!(shape.instructions, simd => {
-            if shape.packs() == 1 {
+        let outcome = vectorised!(shape.instructions, simd, LONG => { if LONG && shape.packs() == 1 {
                 // Locals of known size can live in registers.
                 let scratch = (&mut [[0.0; LANES]; 4][..], &mut [[0.0; LANES]][..]);
                 step(Access::<_, true, 1> { simd, shape }, a, densities, (prior, alpha), scratch)
@@ -123,7 +122,7 @@ fn step<S: Simd, const PACKS: usize>(
         possible |=
             (access.load(prior) + access.load(weight)).simd_gt(f64::NEG_INFINITY).any_true();
     }
-    if possible {
+    if const { PACKS > 0 } && possible {
         forward(
             &mut Sums { access, aligned: plane },
             #[inline(always)]
@@ -132,6 +131,8 @@ fn step<S: Simd, const PACKS: usize>(
             prior,
             alpha,
         );
+    } else if const { PACKS == 0 } && possible {
+        Forward { a, moves: 1, b: weights, prior, alpha }.run(access.shape, plane);
     }
     Some(possible)
 }

@@ -76,11 +76,11 @@ fn all(data: &dyn Source<f64>) -> impl Iterator<Item = Span> + Clone {
 }
 
 /// Gives each piece its part of its sequence's output, which has `per_step` entries for each step.
-fn share_out<'a, X>(
+fn share_out<'a, X: bytemuck::Pod>(
     pieces: &'a mut [Piece],
     mut outputs: impl Iterator<Item = &'a mut [X]>,
     per_step: usize,
-) -> Vec<Lane<'a, &'a mut [X]>> {
+) -> Vec<Lane<'a>> {
     let mut rest: &mut [X] = &mut [];
     let lane = |piece: &'a mut Piece| {
         if piece.overlap() == 0 {
@@ -88,7 +88,7 @@ fn share_out<'a, X>(
         }
         let own =
             rest.split_off_mut(..(piece.span.len - piece.overlap()) * per_step).unwrap_or_default();
-        Lane::new(piece, own)
+        Lane::with_output(piece, own)
     };
     pieces.iter_mut().map(lane).collect()
 }
@@ -117,7 +117,7 @@ impl Engine<f64> for VectorEngine {
         let (schedule, span) = (self.schedule(data, Paths::All), whole(data, sequence));
         if (1..schedule.shortest_cut()).contains(&span.len) {
             let mut piece = Piece::whole(span);
-            score(&schedule.job(Layout::Single), &mut [Lane::new(&mut piece, ())]);
+            score(&schedule.job(Layout::Single), &mut [Lane::new(&mut piece)]);
             return self.total(data, &mut [piece]).map(probability);
         }
         let (mut plan, ()) = schedule
@@ -217,7 +217,7 @@ impl Engine<f64> for VectorEngine {
         let symbols = if let Some(Kernel::Symbols(table)) = kernel { table.symbols } else { 50 };
         let overhead = 8.0 * (self.edges + chain.states() * symbols) as f64;
         fn lanes(pieces: &mut [Piece]) -> Vec<Lane<'_>> {
-            pieces.iter_mut().map(|piece| Lane::new(piece, ())).collect()
+            pieces.iter_mut().map(Lane::new).collect()
         }
         let (mut plan, counter) = schedule.solve(all(data), Needs::Tables, |pieces| {
             let counters = (|| Counter::new(chain.states()), Counter::merge, overhead);

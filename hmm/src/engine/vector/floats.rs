@@ -8,6 +8,7 @@ use std::sync::Arc;
 use memmap2::MmapMut;
 
 use super::pack::{LANES, Pack};
+use crate::{Result, limits};
 
 const LARGE_PAGE: usize = 2 << 20;
 
@@ -139,9 +140,14 @@ impl<'a> Scratch<'a> {
     }
 }
 
-/// Runs `job` with `packs` packs of scratch space.
+/// Runs `job` with `packs` packs of scratch space. If they are not to be had and the job
+/// `may_fail`, that is an error, and not an abort.
 #[inline]
-pub(crate) fn with_scratch<R>(packs: usize, job: impl FnOnce(Scratch<'_>) -> R) -> R {
+pub(crate) fn with_scratch(
+    packs: usize,
+    may_fail: bool,
+    job: impl FnOnce(Scratch<'_>),
+) -> Result<()> {
     #[repr(align(64))]
     struct Small([Pack; SMALL_SCRATCH]);
     thread_local! {
@@ -159,15 +165,20 @@ pub(crate) fn with_scratch<R>(packs: usize, job: impl FnOnce(Scratch<'_>) -> R) 
                     .ok()
                     .flatten()
                     .filter(|kept| kept.packs().len() >= packs);
-                buffer
-                    .insert(kept.unwrap_or_else(|| Buffer::for_packs(packs + packs / 8)))
-                    .packs_mut()
+                let room = packs + packs / 8;
+                let made = match kept {
+                    Some(kept) => kept,
+                    None if may_fail => Buffer::zeroed((room + 1) * LANES)
+                        .ok_or_else(|| limits::no_working_space(room * size_of::<Pack>()))?,
+                    None => Buffer::for_packs(room),
+                };
+                buffer.insert(made).packs_mut()
             }
         };
-        let result = job(Scratch(space));
+        job(Scratch(space));
         if buffer.as_ref().is_some_and(|buffer| buffer.len() <= KEPT_SCRATCH) {
             let _ = KEPT.try_with(|kept| kept.set(buffer));
         }
-        result
+        Ok(())
     })
 }

@@ -84,7 +84,7 @@ impl<'a> View<'a> {
             return;
         }
         let (rows, packs) = (each_lane!(lane => self.row(keys[lane])), items.len().div_ceil(LANES));
-        for pack in 0..packs.min(self.packs) {
+        for (pack, _) in rows[0].iter().enumerate().take(packs) {
             let square = transpose(each_lane!(lane => load(keys.simd, &rows[lane][pack])));
             each_lane!(offset => if let Some(item) = items.next() {
                 visit(item, square[offset]);

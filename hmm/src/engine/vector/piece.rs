@@ -1,5 +1,7 @@
 //! The unit of work: a sequence, or a part of a long one.
 
+use bytemuck::Pod;
+
 use super::Span;
 use crate::Error;
 use crate::number::Wide;
@@ -78,15 +80,26 @@ impl Piece {
 }
 
 /// A piece in a job, with the place for its part of the output.
-pub(crate) struct Lane<'a, Out = ()> {
+pub(crate) struct Lane<'a> {
     /// The piece's length, here so that sorting follows no pointer.
     pub(crate) len: usize,
     pub(crate) piece: &'a mut Piece,
-    pub(crate) out: Out,
+    /// As bytes, so that the passes are compiled once for every type of output.
+    out: &'a mut [u8],
 }
 
-impl<'a, Out> Lane<'a, Out> {
-    pub(crate) fn new(piece: &'a mut Piece, out: Out) -> Self {
-        Self { len: piece.span.len, piece, out }
+impl<'a> Lane<'a> {
+    pub(crate) fn new(piece: &'a mut Piece) -> Self {
+        Self::with_output::<u8>(piece, &mut [])
+    }
+
+    pub(crate) fn with_output<X: Pod>(piece: &'a mut Piece, out: &'a mut [X]) -> Self {
+        Self { len: piece.span.len, piece, out: bytemuck::cast_slice_mut(out) }
+    }
+
+    /// The output, which must be of the type that it was given as.
+    #[inline]
+    pub(crate) fn out<X: Pod>(&mut self) -> &mut [X] {
+        bytemuck::cast_slice_mut(self.out)
     }
 }

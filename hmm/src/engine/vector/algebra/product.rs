@@ -20,6 +20,9 @@ pub(super) trait Gather: Copy {
     /// The total of no products.
     const EMPTY: f64;
 
+    /// Whether a listing needs more than this to gather its products.
+    const IS_WIDE: bool = false;
+
     /// The total of one product.
     #[inline(always)]
     fn first<S: Simd>(&self, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
@@ -98,18 +101,22 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         out: &mut [Pack],
     ) -> Vector<S> {
         match matrix {
-            Matrix::Dense(dense, _) if PACKS > 0 => {
+            Matrix::Dense(dense, _) if const { PACKS > 0 } => {
                 self.tile::<G, PACKS>(gather, plane, dense, out)
             }
             Matrix::Dense(dense, store) => {
                 self.load(&self.any_size().tiled_product(gather, plane, dense, &store.tiles, out))
             }
-            Matrix::Sparse(_) if PACKS > 0 => {
-                unreachable!("only whole matrices have sized products")
+            Matrix::Sparse(_) if const { PACKS > 0 || G::IS_WIDE } => {
+                unreachable!("this product has no listed form")
             }
             Matrix::Sparse(sparse) => match sparse.degree {
-                2 => self.listed_product(gather, plane, sparse.of_degree::<2>(), out),
-                3 => self.listed_product(gather, plane, sparse.of_degree::<3>(), out),
+                2 if const { !SINGLE && S::f64s::LEN > 2 } => {
+                    self.listed_product(gather, plane, sparse.of_degree::<2>(), out)
+                }
+                3 if const { S::f64s::LEN > 2 } => {
+                    self.listed_product(gather, plane, sparse.of_degree::<3>(), out)
+                }
                 _ => self.listed_product(gather, plane, sparse, out),
             },
         }
@@ -226,13 +233,15 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
                 }
             }
         }
-        for index in 0..WIDTH {
-            let way = |way: usize| totals[way][index];
-            totals[0][index] = match ways {
-                4 => G::merge(G::merge(way(0), way(1)), G::merge(way(2), way(3))),
-                2 => G::merge(way(0), way(1)),
-                _ => way(0),
-            };
+        let mut ways = ways;
+        while ways > 1 {
+            ways /= 2;
+            for way in 0..ways {
+                let other = totals[way + ways];
+                for (total, other) in totals[way].iter_mut().zip(other) {
+                    *total = G::merge(*total, other);
+                }
+            }
         }
         totals[0]
     }

@@ -8,9 +8,9 @@
 use fearless_simd::prelude::*;
 
 use super::maxima::Largest;
-use super::product::Gather;
+use super::product::{Gather, NARROW};
 use super::{Access, Matrix, Sparse};
-use crate::engine::vector::pack::{Pack, Vector, bits, narrow, power_of_two, widen};
+use crate::engine::vector::pack::{LANES, Pack, Vector, bits, narrow, power_of_two, widen};
 use crate::engine::vector::symbols::LIFT;
 use crate::recursion::Algebra;
 
@@ -46,13 +46,14 @@ struct Sum;
 
 impl Gather for Sum {
     const EMPTY: f64 = 0.0;
+    const IS_WIDE: bool = true;
 
     #[inline(always)]
     fn next<S: Simd>(&self, total: Vector<S>, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
         value.mul_add(entry, total)
     }
 
-    /// This wraps where a total is small, and `settle` undoes it.
+    /// This wraps where a total is small, and [`unwrapped`] undoes it.
     #[inline(always)]
     fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
         (bits(total) - EXCESS).bitcast()
@@ -93,15 +94,10 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
                 (2, true) => {
                     access.sparse_product(mantissas, exponents, sparse.of_degree::<2>(), out)
                 }
-                (3, true) => {
+                (3, true) if const { S::f64s::LEN > 2 } => {
                     access.sparse_product(mantissas, exponents, sparse.of_degree::<3>(), out)
                 }
-                _ => {
-                    let shift = access.shift(exponents, matrix);
-                    out[2 * packs] = *(access.load(&row[2 * packs]) + shift);
-                    access.lower(exponents, shift, aligned);
-                    access.sparse_product(mantissas, aligned, sparse, out)
-                }
+                _ => self.finish_apart(row, matrix, out),
             };
         }
         out[2 * packs] = *(access.load(&row[2 * packs]) + top);
@@ -111,50 +107,79 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
             aligned[pack] = *narrow(access.load(&mantissas[pack]), exponent, TOP.into(), DROPPED);
             out_exponents[pack] = *access.splat(0.0);
         }
-        if access
-            .product(Sum, aligned, matrix, out_mantissas)
-            .simd_lt(LEVEL * power_of_two(TOP + LIFT))
-            .any_true()
-        {
-            self.settle(row, top, matrix, out);
+        let least = access.product(Sum, aligned, matrix, out_mantissas);
+        if least.simd_ge(LEVEL * power_of_two(TOP + LIFT)).all_true() {
+            return;
+        }
+        if least.simd_lt(TRUSTED).any_true() {
+            return self.finish_apart(row, matrix, out);
+        }
+        for (mantissa, exponent) in out_mantissas.iter_mut().zip(out_exponents) {
+            let value = widen(unwrapped(access.load(mantissa)), (-TOP - LIFT).into());
+            (*mantissa, *exponent) = (*value.0, *value.1);
         }
     }
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Sums<'_, S, SINGLE, PACKS> {
-    /// Gives each dense total its own exponent, and redoes those that cannot be trusted.
+    /// Calls the rarer ways to finish a product, which every size and sweep shares.
     #[inline(always)]
-    fn settle(&mut self, row: &[Pack], top: Vector<S>, matrix: Matrix<'_>, out: &mut [Pack]) {
-        let (access, packs) = (self.access, self.access.packs());
-        let (lowered, (mantissas, exponents)) = (&mut self.aligned[..packs], access.planes(row));
-        let (out_mantissas, out_exponents) = access.planes_mut(out);
-        access.lower(exponents, top, lowered);
-        let mut lossy = false;
-        for exponent in &*lowered {
-            let exponent = access.load(exponent);
-            lossy |= (exponent.simd_lt(LOSSLESS) & exponent.simd_gt(f64::NEG_INFINITY)).any_true();
+    fn finish_apart(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
+        let access = self.access.any_size();
+        if PACKS == 0 {
+            return access.finish_by_edges(row, matrix, self.aligned, out);
         }
-        for pack in 0..packs {
-            let total: Vector<S> = (bits(access.load(&out_mantissas[pack])) + EXCESS).bitcast();
-            let (mantissa, exponent) = if lossy && total.simd_lt(TRUSTED).any_true() {
-                normalised(access.sum_over_edges(mantissas, lowered, matrix.sparse(), pack))
-            } else {
-                widen(total, (-TOP - LIFT).into())
-            };
-            (out_mantissas[pack], out_exponents[pack]) = (*mantissa, *exponent);
-        }
+        // It gets copies, so that the rows themselves can stay in registers.
+        let (mut plane, mut copy) = ([[0.0; LANES]; PACKS], [[0.0; LANES]; 2 * NARROW + 1]);
+        let (copy, out) = (&mut copy[..2 * PACKS + 1], &mut out[..2 * PACKS + 1]);
+        copy.copy_from_slice(out);
+        access.finish_by_edges(row, matrix, &mut plane, copy);
+        out.copy_from_slice(copy);
+    }
+}
+
+impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
+    /// Does the whole of a sparse product. Of a dense one, whose totals are in `out`, it redoes
+    /// those that cannot be trusted.
+    #[inline(never)]
+    fn finish_by_edges(
+        self,
+        row: &[Pack],
+        matrix: Matrix<'_>,
+        plane: &mut [Pack],
+        out: &mut [Pack],
+    ) {
+        self.simd.vectorize(
+            #[inline(always)]
+            move || {
+                let (packs, (mantissas, exponents)) = (self.packs(), self.planes(row));
+                let (shift, lowered, mut lossy) =
+                    (self.shift(exponents, matrix), &mut plane[..packs], false);
+                out[2 * packs] = *(self.load(&row[2 * packs]) + shift);
+                for (lowered, exponent) in lowered.iter_mut().zip(exponents) {
+                    let exponent = self.load(exponent) - shift;
+                    lossy |= (exponent.simd_lt(LOSSLESS) & exponent.simd_gt(f64::NEG_INFINITY))
+                        .any_true();
+                    *lowered = *exponent;
+                }
+                let sparse = if lossy || !matrix.is_dense() { Some(matrix.sparse()) } else { None };
+                let (out_mantissas, out_exponents) = self.planes_mut(out);
+                for pack in 0..packs {
+                    let total = unwrapped(self.load(&out_mantissas[pack]));
+                    let (mantissa, exponent) = match sparse {
+                        Some(sparse) if !matrix.is_dense() || total.simd_lt(TRUSTED).any_true() => {
+                            normalised(self.sum_over_edges(mantissas, lowered, sparse, pack))
+                        }
+                        _ => widen(total, (-TOP - LIFT).into()),
+                    };
+                    (out_mantissas[pack], out_exponents[pack]) = (*mantissa, *exponent);
+                }
+            },
+        );
     }
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
-    /// Writes exponents less `top`.
-    #[inline(always)]
-    pub(crate) fn lower(self, exponents: &[Pack], top: Vector<S>, out: &mut [Pack]) {
-        for (out, exponent) in out.iter_mut().zip(exponents) {
-            *out = *(self.load(exponent) - top);
-        }
-    }
-
     /// What propagating a row takes from its exponents, and adds to its scale.
     #[inline(always)]
     pub(crate) fn shift(self, exponents: &[Pack], matrix: Matrix<'_>) -> Vector<S> {
@@ -235,6 +260,12 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
             -750.0 - offset,
         )
     }
+}
+
+/// A dense total, as it was before it was stored.
+#[inline(always)]
+fn unwrapped<S: Simd>(stored: Vector<S>) -> Vector<S> {
+    (bits(stored) + EXCESS).bitcast()
 }
 
 /// The same value with a mantissa in [½, 1).

@@ -96,7 +96,8 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
     )
 }
 
-/// The arguments of [`recursion::forward`], where only the first `moves` steps have a next.
+/// The arguments of [`recursion::forward`], where only the first `moves` steps have a next. Where
+/// `alpha` has fewer rows than `b`, they are written over and over.
 pub(crate) struct Forward<'a> {
     pub(crate) a: Matrix<'a>,
     pub(crate) moves: usize,
@@ -115,14 +116,22 @@ impl Sweep for Forward<'_> {
 
     #[inline(always)]
     fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, _: S, algebra: &mut A) {
-        let (width, a) = (algebra.width(), |t| (t < self.moves).then_some(self.a));
-        if PACKS == 0 {
-            return recursion::forward(algebra, a, self.b, self.prior, self.alpha);
+        let width = algebra.width();
+        let (mut local, mut moves) = ([[0.0; LANES]; SMALL + 1], self.moves);
+        let prior = if PACKS > 0 {
+            local[..width].copy_from_slice(&self.prior[..width]);
+            &mut local[..width]
+        } else {
+            &mut *self.prior
+        };
+        let rows = self.alpha.len() / width;
+        for b in self.b.chunks(self.alpha.len()) {
+            recursion::forward(algebra, |t| (t < moves).then_some(self.a), b, prior, self.alpha);
+            moves = moves.saturating_sub(rows);
         }
-        let prior = &mut [[0.0; LANES]; SMALL + 1][..width];
-        prior.copy_from_slice(&self.prior[..width]);
-        recursion::forward(algebra, a, self.b, prior, self.alpha);
-        self.prior[..width].copy_from_slice(prior);
+        if PACKS > 0 {
+            self.prior[..width].copy_from_slice(&local[..width]);
+        }
     }
 }
 

@@ -55,13 +55,13 @@ impl Counter {
     }
 
     pub(crate) fn count(&mut self, job: &Job<'_>, lanes: &mut [Lane<'_>], heaviest: f64) {
-        let (shape, scratch) = (job.shape, |block| EdgeCounts::scratch(job, block));
+        let (shape, scratch) = (job.shape, EdgeCounts::scratch(job, job.block(lanes[0].len)));
         smooth(
             job,
             lanes,
             (lane_weights(job, lanes, heaviest), Order::Home),
             scratch,
-            |smoothed, lanes, grid, scratch| {
+            &mut |smoothed, lanes, grid, scratch| {
                 let steps = smoothed.swept.loaded.steps.clone();
                 for (index, lane) in lanes.iter().enumerate() {
                     let start = (lane.piece.given_alpha().is_none(), 0, &mut self.start);

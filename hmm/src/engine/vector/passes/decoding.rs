@@ -14,9 +14,9 @@ use crate::engine::vector::vectorised;
 use crate::recursion::{Edges, first_best};
 
 /// Writes the best state for each of each piece's own steps.
-pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_, &mut [usize]>]) {
+pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
     let (shape, len) = (job.shape, lanes[0].len);
-    Sweeps::with(job, (len, job.block(len)), Keep::Alpha, len, |mut sweeps, mut scratch| {
+    Sweeps::with(job, lanes, Keep::Alpha, len, |mut sweeps, lanes, mut scratch| {
         sweeps.forward(lanes);
         sweeps.set_last_beta(lanes);
         let (delta, end) = sweeps.alpha_and_end();

@@ -9,19 +9,36 @@ use crate::engine::vector::pack::{Pack, narrow};
 /// Adds to a pack of `sums` for each entry of the backward matrix. From wide rows, the sum also
 /// has the exponent of aᵢⱼ, without which it could overflow.
 pub(super) fn add_edge_products(moves: Moves<'_>, a_back: Sparse<'_>, sums: &mut [Pack]) {
-    with_access!(moves.shape, access => for pack in 0..access.packs() {
+    with_access!(moves.shape, access => add_all(access, moves, a_back, sums));
+}
+
+#[inline(always)]
+fn add_all<S: Simd, const SINGLE: bool>(
+    access: Access<S, SINGLE>,
+    moves: Moves<'_>,
+    a_back: Sparse<'_>,
+    sums: &mut [Pack],
+) {
+    for pack in 0..access.packs() {
         let mut entries = access.entries(a_back, pack);
         let sums = &mut sums[a_back.span(pack)];
         // The edges of a state go together, as far as their sums fit in registers.
-        for sums in sums.chunks_mut(4) {
+        let most = if S::f64s::LEN > 2 { 4 } else { 1 };
+        for sums in sums.chunks_mut(most) {
             match sums.len() {
-                1 => add::<_, _, 1>(access, moves, pack, &mut entries, sums),
-                2 => add::<_, _, 2>(access, moves, pack, &mut entries, sums),
-                3 => add::<_, _, 3>(access, moves, pack, &mut entries, sums),
-                _ => add::<_, _, 4>(access, moves, pack, &mut entries, sums),
+                2 if const { S::f64s::LEN > 2 } => {
+                    add::<_, _, 2>(access, moves, pack, &mut entries, sums)
+                }
+                3 if const { S::f64s::LEN > 2 } => {
+                    add::<_, _, 3>(access, moves, pack, &mut entries, sums)
+                }
+                4 if const { S::f64s::LEN > 2 } => {
+                    add::<_, _, 4>(access, moves, pack, &mut entries, sums)
+                }
+                _ => add::<_, _, 1>(access, moves, pack, &mut entries, sums),
             }
         }
-    });
+    }
 }
 
 #[inline(always)]

@@ -20,9 +20,9 @@ pub(super) struct Lookahead<'a> {
 impl<'a> Lookahead<'a> {
     /// The block after `steps` or, after the last, the first of the next job.
     #[inline]
-    pub(super) fn after<Out>(
+    pub(super) fn after(
         job: &Job<'a>,
-        lanes: &[Lane<'_, Out>],
+        lanes: &[Lane<'_>],
         steps: &Range<usize>,
         block: usize,
     ) -> Self {

@@ -8,9 +8,9 @@ use crate::engine::vector::shape::Shape;
 use crate::engine::vector::vectorised;
 
 /// Copies each lane's own steps from `packs`, which hold `per_step` packs for each of `steps`.
-pub(super) fn write_steps<X>(
+pub(super) fn write_steps<X: bytemuck::Pod>(
     shape: Shape,
-    lanes: &mut [Lane<'_, &mut [X]>],
+    lanes: &mut [Lane<'_>],
     (steps, per_step): (Range<usize>, usize),
     packs: &[Pack],
     convert: impl Fn(f64) -> X + Copy,
@@ -21,14 +21,14 @@ pub(super) fn write_steps<X>(
     for (index, (lane, out)) in lanes.iter_mut().zip(&mut outs).enumerate() {
         let overlap = lane.piece.overlap();
         if steps.start == 0 && overlap == 0 {
-            lane.out[..per_step]
+            lane.out()[..per_step]
                 .iter_mut()
                 .zip(packs)
                 .for_each(|(out, pack)| *out = convert(pack[index]));
         }
-        if lane.len > from {
-            *out = &mut lane.out
-                [(from - overlap) * per_step..(steps.end.min(lane.len) - overlap) * per_step];
+        let end = steps.end.min(lane.len);
+        if end > from {
+            *out = &mut lane.out()[(from - overlap) * per_step..(end - overlap) * per_step];
         }
     }
     let packs = &packs[(from - steps.start) * per_step..];

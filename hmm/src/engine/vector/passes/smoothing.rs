@@ -7,7 +7,7 @@ use super::output::write_steps;
 use super::sweeps::{Keep, Sweeps, Swept};
 use crate::engine::vector::Kernel;
 use crate::engine::vector::algebra::with_sized_access;
-use crate::engine::vector::floats::Scratch;
+
 use crate::engine::vector::grid::Grid;
 use crate::engine::vector::pack::{LANES, Pack, power_of_two};
 use crate::engine::vector::piece::Lane;
@@ -41,26 +41,27 @@ pub(super) struct Smoothed<'a> {
     pub(super) remaining: Pack,
 }
 
+type Visit<'v, 'l> = dyn FnMut(Smoothed<'_>, &mut [Lane<'l>], &mut Grid<'_>, &mut [Pack]) + 'v;
+
 /// Runs both sweeps, and hands each block's γ times its lane's weight to `visit`, last first.
-/// `visit` gets scratch space of `extra(steps in a block)` packs.
-pub(super) fn smooth<'l, Out>(
+/// `visit` gets scratch space of `extra` packs.
+pub(super) fn smooth<'l>(
     job: &Job<'_>,
-    lanes: &mut [Lane<'l, Out>],
+    lanes: &mut [Lane<'l>],
     (weights, order): (Pack, Order),
-    extra: impl Fn(usize) -> usize,
-    mut visit: impl FnMut(Smoothed<'_>, &mut [Lane<'l, Out>], &mut Grid<'_>, &mut [Pack]),
+    extra: usize,
+    visit: &mut Visit<'_, 'l>,
 ) {
     let (shape, len) = (job.shape, lanes[0].len);
     let block = job.block(len);
     // Looking symbols up again is quicker than fetching their weights from far memory.
     let cheap = matches!(job.kernel, Some(Kernel::Symbols(_))) && len * shape.width() > 4096;
     let keep = if cheap { Keep::Alpha } else { Keep::AlphaAndWeights };
-    let size = Sweeps::backward_size(job, block) + 2 * block + extra(block);
-    Sweeps::with(job, (len, block), keep, size, |mut sweeps, mut scratch: Scratch<'_>| {
-        let (norms, extra) =
-            (scratch.take(2 * block).as_chunks_mut().0, scratch.take(extra(block)));
+    let size = Sweeps::backward_size(job, block) + 2 * block + extra;
+    Sweeps::with(job, lanes, keep, size, |mut sweeps, lanes, mut scratch| {
+        let (norms, extra) = (scratch.take(2 * block).as_chunks_mut().0, scratch.take(extra));
         sweeps.forward(lanes);
-        sweeps.backward(lanes, &mut scratch, |swept, lanes, grid| {
+        sweeps.backward(lanes, &mut scratch, &mut |swept, lanes, grid| {
             let len =
                 |lane: usize| lanes.get(lane % shape.lanes()).map_or(0.0, |lane| lane.len as f64);
             let remaining = std::array::from_fn(|lane| len(lane) - swept.loaded.steps.start as f64);
@@ -140,27 +141,21 @@ fn plain_gamma(
 }
 
 /// Writes γ for each piece's own steps, step after step.
-pub(crate) fn write_posteriors(job: &Job<'_>, lanes: &mut [Lane<'_, &mut [f64]>]) {
+pub(crate) fn write_posteriors(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
     let (shape, states) = (job.shape, job.shape.states);
-    smooth(
-        job,
-        lanes,
-        ([1.0; LANES], Order::Steps),
-        |_| 0,
-        |smoothed, lanes, grid, _| {
-            let steps = smoothed.swept.loaded.steps;
-            if shape.layout == Layout::Lanes {
-                return write_steps(shape, lanes, (steps, states), grid.by_state, |gamma| gamma);
-            }
-            let overlap = lanes[0].piece.overlap();
-            let from = steps.start.max(overlap);
-            let out = lanes[0].out[(from - overlap) * states..(steps.end - overlap) * states]
-                .chunks_exact_mut(states);
-            for (out, gamma) in
-                out.zip(grid.by_cell.chunks_exact(shape.packs()).skip(from - steps.start))
-            {
-                out.copy_from_slice(&gamma.as_flattened()[..states]);
-            }
-        },
-    );
+    smooth(job, lanes, ([1.0; LANES], Order::Steps), 0, &mut |smoothed, lanes, grid, _| {
+        let steps = smoothed.swept.loaded.steps;
+        if shape.layout == Layout::Lanes {
+            return write_steps(shape, lanes, (steps, states), grid.by_state, |gamma| gamma);
+        }
+        let overlap = lanes[0].piece.overlap();
+        let from = steps.start.max(overlap);
+        let out = lanes[0].out::<f64>()[(from - overlap) * states..(steps.end - overlap) * states]
+            .chunks_exact_mut(states);
+        for (out, gamma) in
+            out.zip(grid.by_cell.chunks_exact(shape.packs()).skip(from - steps.start))
+        {
+            out.copy_from_slice(&gamma.as_flattened()[..states]);
+        }
+    });
 }

@@ -66,8 +66,8 @@ impl Starved {
             job,
             lanes,
             ([1.0; LANES], Order::Steps),
-            |_| 0,
-            |Smoothed { swept, norms, .. }, lanes, _, _| {
+            0,
+            &mut |Smoothed { swept, norms, .. }, lanes, _, _| {
                 for (index, lane) in lanes.iter_mut().enumerate() {
                     let (steps, weight) = (
                         &swept.loaded.steps,

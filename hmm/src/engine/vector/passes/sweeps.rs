@@ -12,7 +12,7 @@ use crate::engine::vector::algebra::{
 use crate::engine::vector::floats::{Scratch, with_scratch};
 use crate::engine::vector::grid::Grid;
 use crate::engine::vector::pack::{LANES, Pack};
-use crate::engine::vector::piece::Lane;
+use crate::engine::vector::piece::{Fault, Lane};
 use crate::engine::vector::prepared::Prepared;
 use crate::engine::vector::shape::{Layout, Shape};
 use crate::engine::vector::{Kernel, Span};
@@ -42,7 +42,8 @@ impl Job<'_> {
 
     /// The steps in a block, for a job of `len` steps.
     pub(super) fn block(&self, len: usize) -> usize {
-        let steps = PLANE_PACKS / self.shape.packs();
+        // Sparse chains mostly have wide rows, and too little work to hide a wait for memory.
+        let steps = PLANE_PACKS / self.shape.packs() / if self.chain.is_dense { 1 } else { 3 };
         let steps = match (self.shape.layout, self.kernel) {
             (Layout::Single, _) => steps.clamp(64, 256).next_multiple_of(LANES),
             (Layout::Lanes, Some(Kernel::Columns(_))) => {
@@ -97,42 +98,49 @@ pub(super) struct Swept<'a> {
 }
 
 impl<'a> Sweeps<'a> {
-    /// Runs `work` with tables for `len` steps, and `extra` packs of scratch space.
+    /// Runs `work` with tables for the lanes, and `extra` packs of scratch space. Where there is no
+    /// memory for those, each piece gets the error.
     #[inline]
-    pub(super) fn with<R>(
+    pub(super) fn with<'l>(
         job: &Job<'_>,
-        (len, block): (usize, usize),
+        lanes: &mut [Lane<'l>],
         keep: Keep,
         extra: usize,
-        work: impl for<'s> FnOnce(Sweeps<'s>, Scratch<'s>) -> R,
-    ) -> R {
+        work: impl for<'s> FnOnce(Sweeps<'s>, &mut [Lane<'l>], Scratch<'s>),
+    ) {
+        let (len, block) = (lanes[0].len, job.block(lanes[0].len));
         let (shape, width) = (job.shape, job.shape.width());
         let alpha = width * if keep == Keep::Nothing { block } else { len };
         let blocks = Loaded::size(job, block)
             * if keep == Keep::AlphaAndWeights { len.div_ceil(block) } else { 1 };
         let grid = Grid::size(shape, job.groups(block));
         let forms = if keep == Keep::Nothing { 0 } else { len.div_ceil(block * LANES) };
-        with_scratch(
-            alpha + blocks + forms + 4 * width + shape.packs() + grid + extra,
-            |mut scratch| {
-                let sweeps = Sweeps {
-                    job,
-                    len,
-                    block,
-                    keep,
-                    loaded: None,
-                    forms: scratch.take(forms).as_flattened_mut(),
-                    carried: Carried::new(shape, scratch.take(2 * width)),
-                    spare: scratch.take(width),
-                    end: scratch.take(width),
-                    plane: scratch.take(shape.packs()),
-                    grid: Grid::new(shape, job.groups(block), scratch.take(grid)),
-                    blocks: scratch.take(blocks),
-                    alpha: scratch.take(alpha),
-                };
-                work(sweeps, scratch)
-            },
-        )
+        let packs = alpha + blocks + forms + 4 * width + shape.packs() + grid + extra;
+        // A sweep that keeps nothing needs only as much as the model does, and seams rely on it.
+        let done = with_scratch(packs, keep != Keep::Nothing, |mut scratch| {
+            let sweeps = Sweeps {
+                job,
+                len,
+                block,
+                keep,
+                loaded: None,
+                forms: scratch.take(forms).as_flattened_mut(),
+                carried: Carried::new(shape, scratch.take(2 * width)),
+                spare: scratch.take(width),
+                end: scratch.take(width),
+                plane: scratch.take(shape.packs()),
+                grid: Grid::new(shape, job.groups(block), scratch.take(grid)),
+                blocks: scratch.take(blocks),
+                alpha: scratch.take(alpha),
+            };
+            work(sweeps, lanes, scratch)
+        });
+        if let Err(error) = done {
+            lanes.iter_mut().for_each(|lane| {
+                lane.piece.fault =
+                    Some(Fault::Other(error.clone().in_sequence(lane.piece.span.sequence)))
+            });
+        }
     }
 
     /// The scratch space that [`backward`](Self::backward) needs.
@@ -159,7 +167,7 @@ impl<'a> Sweeps<'a> {
     }
 
     /// Finds each piece's total, and its last α where it has seams.
-    pub(super) fn forward<Out>(&mut self, lanes: &mut [Lane<'_, Out>]) {
+    pub(super) fn forward(&mut self, lanes: &mut [Lane<'_>]) {
         let (job, shape) = (self.job, self.job.shape);
         self.carried.reset(&job.chain.start);
         self.end.copy_from_slice(&job.chain.end);
@@ -181,8 +189,13 @@ impl<'a> Sweeps<'a> {
             self.loaded = Some(steps.start);
             let alpha = &mut self.alpha
                 [if self.keep == Keep::Nothing { 0 } else { steps.start * shape.width() }..];
+            let is_read = self.keep != Keep::Nothing || lanes[running - 1].len <= steps.end;
             let mut sweep = |loaded: &Loaded<'_>, prior: &mut [Pack]| {
                 let plain = loaded.is_plain();
+                // Rows that nobody reads take turns in a space that stays in the first cache.
+                let rows =
+                    if is_read { steps.len() } else { steps.len().min(1 + 64 / shape.packs()) };
+                let alpha = &mut alpha[..rows * shape.with_plain(plain).width()];
                 let (a, moves) =
                     (job.chain.matrix(Direction::Forward, plain), self.len - 1 - steps.start);
                 Forward { a, moves, b: loaded.weights(shape), prior, alpha }
@@ -218,7 +231,7 @@ impl<'a> Sweeps<'a> {
         }
     }
 
-    pub(super) fn set_last_beta<Out>(&mut self, lanes: &[Lane<'_, Out>]) {
+    pub(super) fn set_last_beta(&mut self, lanes: &[Lane<'_>]) {
         self.end.copy_from_slice(&self.job.chain.end);
         for (index, lane) in lanes.iter().enumerate() {
             if let Some(beta) = lane.piece.given_beta() {
@@ -228,11 +241,11 @@ impl<'a> Sweeps<'a> {
     }
 
     /// Hands each block to `visit`, last first, and finds each piece's first β where it has seams.
-    pub(super) fn backward<'l, Out>(
+    pub(super) fn backward<'l>(
         &mut self,
-        lanes: &mut [Lane<'l, Out>],
+        lanes: &mut [Lane<'l>],
         scratch: &mut Scratch<'_>,
-        mut visit: impl FnMut(Swept<'_>, &mut [Lane<'l, Out>], &mut Grid<'_>),
+        visit: &mut dyn FnMut(Swept<'_>, &mut [Lane<'l>], &mut Grid<'_>),
     ) {
         let (job, shape, width) = (self.job, self.job.shape, self.job.shape.width());
         let (beta, onward) =
@@ -324,22 +337,13 @@ const FEATURE_PACKS: usize = 384;
 
 /// The forward sweep alone.
 pub(crate) fn score(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
-    let len = lanes[0].len;
-    Sweeps::with(job, (len, job.block(len)), Keep::Nothing, 0, |mut sweeps, _| {
-        sweeps.forward(lanes)
-    });
+    Sweeps::with(job, lanes, Keep::Nothing, 0, |mut sweeps, lanes, _| sweeps.forward(lanes));
 }
 
 /// The backward sweep alone.
 pub(crate) fn find_betas(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
-    let (len, block) = (lanes[0].len, job.block(lanes[0].len));
-    Sweeps::with(
-        job,
-        (len, block),
-        Keep::Nothing,
-        Sweeps::backward_size(job, block),
-        |mut sweeps, mut scratch| {
-            sweeps.backward(lanes, &mut scratch, |_, _, _| {});
-        },
-    );
+    let extra = Sweeps::backward_size(job, job.block(lanes[0].len));
+    Sweeps::with(job, lanes, Keep::Nothing, extra, |mut sweeps, lanes, mut scratch| {
+        sweeps.backward(lanes, &mut scratch, &mut |_, _, _| {});
+    });
 }

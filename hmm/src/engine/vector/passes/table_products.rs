@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::moves::Moves;
 use crate::engine::vector::algebra::{split, with_access};
-use crate::engine::vector::pack::{LANES, Pack, load, splat, transpose};
+use crate::engine::vector::pack::{LANES, Pack, each_lane, load, splat, transpose};
 use crate::engine::vector::shape::Shape;
 use crate::engine::vector::vectorised;
 
@@ -37,18 +37,18 @@ impl<'a> Tables<'a> {
             }
             for eight in 0..shape.states.div_ceil(LANES) {
                 let place = eight * (cells | 1) + t * lanes;
-                if lanes == 1 {
+                if access.is_single() {
                     let [left, right] = if fits { step.factors(access, eight) } else { [zero; 2] };
                     (factors[0][place], factors[1][place]) = (*left, *right);
                     continue;
                 }
-                let (mut lefts, mut rights) = ([zero; LANES], [zero; LANES]);
-                for offset in 0..LANES {
-                    if fits && eight * LANES + offset < shape.states {
-                        [lefts[offset], rights[offset]] = step.factors(access, eight * LANES + offset);
-                    }
+                let mut squares = [[[0.0; LANES]; LANES]; 2];
+                for pack in eight * LANES..shape.states.min((eight + 1) * LANES) * usize::from(fits) {
+                    let [left, right] = step.factors(access, pack);
+                    (squares[0][pack % LANES], squares[1][pack % LANES]) = (*left, *right);
                 }
-                for (table, square) in factors.iter_mut().zip([lefts, rights]) {
+                for (table, square) in factors.iter_mut().zip(&squares) {
+                    let square = each_lane!(row => access.load(&square[row]));
                     for (out, cell) in table[place..][..LANES].iter_mut().zip(transpose(square)) {
                         *out = *cell;
                     }

@@ -89,10 +89,10 @@ impl<'a> Loaded<'a> {
 
     /// Reads and weighs the steps, in `plain` rows if they allow. A cell past the end of its lane
     /// weighs 1, as a missing one does.
-    pub(super) fn fill<Out>(
+    pub(super) fn fill(
         &mut self,
         job: &Job<'_>,
-        lanes: &mut [Lane<'_, Out>],
+        lanes: &mut [Lane<'_>],
         grid: &mut Grid<'_>,
         plain: bool,
         mut ahead: Lookahead<'_>,
@@ -143,10 +143,10 @@ impl<'a> Loaded<'a> {
     }
 
     /// Writes each weight's logarithm to the grid, in the layout's own order.
-    fn find_logarithms<Out>(
+    fn find_logarithms(
         &mut self,
         job: &Job<'_>,
-        lanes: &mut [Lane<'_, Out>],
+        lanes: &mut [Lane<'_>],
         (gaps, known): (bool, &[(usize, usize)]),
         grid: &mut Grid<'_>,
         ahead: &mut Lookahead<'_>,
@@ -196,10 +196,10 @@ impl<'a> Loaded<'a> {
     }
 
     /// Encodes every lane, and says whether any cell has no observation.
-    fn read<Out>(
+    fn read(
         &mut self,
         job: &Job<'_>,
-        lanes: &mut [Lane<'_, Out>],
+        lanes: &mut [Lane<'_>],
         known: &mut Vec<(usize, usize)>,
     ) -> bool {
         let (steps, mut spans) = (&self.steps, [Span::default(); LANES]);
@@ -251,12 +251,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// The route of a family that has no vector form.
-    fn weigh_one_by_one<Out>(
-        &self,
-        job: &Job<'_>,
-        lanes: &mut [Lane<'_, Out>],
-        grid: &mut Grid<'_>,
-    ) {
+    fn weigh_one_by_one(&self, job: &Job<'_>, lanes: &mut [Lane<'_>], grid: &mut Grid<'_>) {
         let mut densities = vec![Density::one(); job.shape.states];
         for cell in self.observed() {
             let piece = &mut *lanes[cell % job.shape.lanes()].piece;

@@ -67,16 +67,16 @@ impl<'a> Schedule<'a> {
 
     /// Runs `work` on every lane that has steps. Each task gathers into its own `empty()`, which
     /// costs `overhead` nanoseconds to make and `merge`.
-    pub(crate) fn gather<'l, Out: Send, Sum: Send>(
+    pub(crate) fn gather<'l, Sum: Send>(
         self,
-        mut lanes: Vec<Lane<'l, Out>>,
+        mut lanes: Vec<Lane<'l>>,
         (empty, merge, overhead): (impl Fn() -> Sum + Sync, impl Fn(&mut Sum, Sum) + Sync, f64),
-        work: impl Fn(&mut Sum, &Job<'_>, &mut [Lane<'l, Out>]) + Sync,
+        work: impl Fn(&mut Sum, &Job<'_>, &mut [Lane<'l>]) + Sync,
     ) -> Sum {
         lanes.retain(|lane| lane.len > 0);
         let marks = self.marks(&mut lanes);
         let total = marks.last().map_or(0.0, |mark| mark.work);
-        let task = |jobs: Range<usize>, mut lanes: &mut [Lane<'l, Out>]| {
+        let task = |jobs: Range<usize>, mut lanes: &mut [Lane<'l>]| {
             let mut sum = empty();
             for index in jobs {
                 let len =
@@ -103,22 +103,22 @@ impl<'a> Schedule<'a> {
     }
 
     /// Runs `work` on every lane that has steps.
-    pub(crate) fn run<'l, Out: Send>(
+    pub(crate) fn run<'l>(
         self,
-        lanes: Vec<Lane<'l, Out>>,
-        work: impl Fn(&Job<'_>, &mut [Lane<'l, Out>]) + Sync,
+        lanes: Vec<Lane<'l>>,
+        work: impl Fn(&Job<'_>, &mut [Lane<'l>]) + Sync,
     ) {
         self.gather(lanes, (|| (), |(): &mut (), ()| (), 0.0), |(), job, lanes| work(job, lanes));
     }
 
     /// Runs `work` on pieces that have no output.
     pub(crate) fn sweep(self, pieces: &mut [Piece], work: fn(&Job<'_>, &mut [Lane<'_>])) {
-        self.run(pieces.iter_mut().map(|piece| Lane::new(piece, ())).collect(), work);
+        self.run(pieces.iter_mut().map(Lane::new).collect(), work);
     }
 
     /// Sorts the lanes and groups them into jobs: eight at a time, unless running the longest on
     /// its own is quicker.
-    fn marks<Out>(self, lanes: &mut [Lane<'_, Out>]) -> Vec<Mark> {
+    fn marks(self, lanes: &mut [Lane<'_>]) -> Vec<Mark> {
         let (together, alone) = (self.step_cost(Layout::Lanes), self.step_cost(Layout::Single));
         let (mut marks, mut end, mut work) = (Vec::with_capacity(lanes.len() / LANES + 1), 0, 0.0);
         for window in lanes.chunks_mut(WINDOW) {

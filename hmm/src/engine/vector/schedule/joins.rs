@@ -44,6 +44,6 @@ impl Schedule<'_> {
 
     fn decode_again(self, piece: &mut Piece, path: &mut [usize]) {
         let own = &mut path[piece.span.start + piece.overlap()..piece.span.start + piece.span.len];
-        decode(&self.job(Layout::Single), &mut [Lane::new(piece, own)]);
+        decode(&self.job(Layout::Single), &mut [Lane::with_output(piece, own)]);
     }
 }
