@@ -154,6 +154,13 @@ impl<T: Real> Moments<T> {
         if self.origin.is_empty() || weight.compare(&self.weight).is_gt() {
             self.centre_on(point, products);
         }
+        self.add_about_origin(weight, point);
+        self.weight = self.weight.plus(weight);
+        self.follow_mean();
+    }
+
+    /// Adds a point to the sums, and leaves the weight and the origin alone.
+    pub(crate) fn add_about_origin(&mut self, weight: &T::Wide, point: &[T]) {
         for x in 0..point.len() {
             let moment = weight.times(&point[x].widen().minus(&self.origin[x]));
             self.first[x] = self.first[x].plus(&moment);
@@ -162,8 +169,6 @@ impl<T: Real> Moments<T> {
                 self.second[index].add_product(&moment, &point[y].widen().minus(&self.origin[y]));
             }
         }
-        self.weight = self.weight.plus(weight);
-        self.follow_mean();
     }
 
     /// Moves the origin to a point, with room for `products` second moments.
@@ -214,20 +219,21 @@ impl Moments<f64> {
     /// The origin always speaks for a fair share of the weight, so it is only some deviations from
     /// the mean: where the block outweighs all before it, it moves to the `heaviest` point.
     #[inline]
-    pub(crate) fn add_block(
+    pub(crate) fn add_block<R>(
         &mut self,
         weight: Wide,
         (heaviest, products): (impl FnOnce() -> Vec<f64>, usize),
-        add: impl FnOnce(&mut Self),
-    ) {
+        add: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let before = self.weight;
         if weight > before * Wide::from(16.0) {
             self.centre_on(&heaviest(), products);
         }
-        add(self);
+        let result = add(self);
         self.weight += weight;
         if self.weight.parts().1 > before.parts().1 {
             self.follow_mean();
         }
+        result
     }
 }

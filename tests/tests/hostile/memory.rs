@@ -27,6 +27,7 @@ const JOBS: &[(&str, Job)] = &[
     ("transition_posteriors", |own| own.model.transition_posteriors(&own.long).map(drop)),
     ("posteriors", |own| own.model.posteriors(&own.long).map(drop)),
     ("viterbi", |own| own.model.viterbi(&own.long).map(drop)),
+    ("fit", |own| BaumWelch::new().iterations(1).fit(&own.model, &[&own.long]).map(drop)),
     ("posterior_path", |own| own.model.posterior_path(&own.long).map(drop)),
     ("best_paths", |own| own.model.best_paths(&own.long, 4).map(drop)),
     ("many best_paths", |own| own.model.best_paths(&own.long[..30], 30_000).map(drop)),

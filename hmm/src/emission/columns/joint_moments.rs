@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Features, Pack, Scratch, Wide, load, power_of_two, splat, sum, vectorised, weighted};
+use super::{Features, Pack, Scratch, Wide, load, splat, sum, vectorised, weighted};
 use crate::engine::Moments;
 use crate::engine::moments::Detail;
 use crate::engine::vector::SAFE_SQUARES;
@@ -10,110 +10,92 @@ use crate::engine::vector::SAFE_SQUARES;
 /// The side of the square of products that stays in registers.
 const TILE: usize = 4;
 
-/// Adds the first `dimensions` features of each observation, as `Moments::add_jointly` would.
+/// Adds the first `size` features of each observation, as `Moments::add_jointly` would, and says
+/// whether plain floats could hold their sums.
 pub(super) fn add_joint_moments(
     block: Features<'_>,
-    dimensions: usize,
+    size: usize,
     weights: &[Pack],
     moments: &mut Moments<f64>,
-) {
-    add_block(block, dimensions, weights, moments, |_| Detail::Absent);
+) -> bool {
+    let heaviest = || block.heaviest(size, weights);
+    moments.add_block(sum(block, weights).into(), (heaviest, size * size), |moments| {
+        let origin: &Vec<f64> = &moments.origin.iter().map(|origin| origin.to_f64()).collect();
+        let (first, products) =
+            vectorised!(block.instructions, simd => sums(simd, block, origin, weights));
+        let is_safe = |x: usize| {
+            let square = products[x * size + x];
+            SAFE_SQUARES.contains(&(square + moments.second[x * size + x].to_f64().min(1.0)))
+                || square == 0.0 && weighted(block.get(x), weights).all(|(v, _)| v == origin[x])
+        };
+        if !(0..size).all(is_safe) {
+            add_wide_sums(block, weights, moments);
+            return false;
+        }
+        for x in 0..size {
+            moments.first[x] += Wide::from(first[x]);
+            for y in 0..=x {
+                moments.second[x * size + y] += Wide::from(products[x * size + y]);
+                moments.second[y * size + x] = moments.second[x * size + y];
+            }
+        }
+        true
+    })
 }
 
 /// As [`add_joint_moments`], and keeps their [`Detail::Triangle`].
 pub(super) fn add_triangle_moments(
     block: Features<'_>,
-    dimensions: usize,
+    size: usize,
     weights: &[Pack],
     moments: &mut Moments<f64>,
 ) {
-    let moments = moments.keeping(|| Detail::empty_triangle(dimensions));
-    add_block(block, dimensions, weights, moments, |own| {
-        Detail::Triangle(
-            vectorised!(block.instructions, simd => triangle(simd, block, weights, own)),
-        )
-    });
+    let (moments, mut own) = (moments.keeping(|| Detail::empty_triangle(size)), Moments::new());
+    if add_joint_moments(block, size, weights, &mut own) {
+        let about = &own;
+        own.detail = Detail::Triangle(
+            vectorised!(block.instructions, simd => triangle(simd, block, weights, about)),
+        );
+        return moments.absorb(&mut own);
+    }
+    for (point, weight) in points(block, size, weights) {
+        moments.add_jointly(&weight, &point);
+    }
 }
 
-fn add_block(
+/// Each observation that has weight, with that weight.
+fn points(
     block: Features<'_>,
-    dimensions: usize,
+    size: usize,
     weights: &[Pack],
-    moments: &mut Moments<f64>,
-    detail: impl Fn(&Moments<f64>) -> Detail<f64>,
-) {
-    let total = sum(block, weights);
-    if total == 0.0 {
-        return;
-    }
-    let point = |cell: usize| (0..dimensions).map(move |x| block.get(x).as_flattened()[cell]);
+) -> impl Iterator<Item = (Vec<f64>, Wide)> {
     let cells = weights.as_flattened().iter().enumerate().filter(|(_, weight)| **weight > 0.0);
-    // Either origin holds a fair share of the weight, so it is only some deviations from the mean.
-    let origin: Vec<f64> = if moments.weight >= total / 16.0 {
-        moments.origin.iter().map(|origin| origin.to_f64()).collect()
-    } else {
-        point(cells.clone().max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(cell, _)| cell)).collect()
-    };
-    match block_moments(block, &origin, weights, total) {
-        Some(own) => moments.absorb(&mut Moments { detail: detail(&own), ..own }),
-        None => cells.for_each(|(cell, &weight)| {
-            moments.add_jointly(&weight.into(), &point(cell).collect::<Vec<_>>());
-        }),
+    cells.map(move |(cell, &weight)| (block.point(cell, size), weight.into()))
+}
+
+#[cold]
+fn add_wide_sums(block: Features<'_>, weights: &[Pack], moments: &mut Moments<f64>) {
+    for (point, weight) in points(block, moments.origin.len(), weights) {
+        moments.add_about_origin(&weight, &point);
     }
 }
 
-/// The moments about `origin`, unless plain floats cannot hold them.
-fn block_moments(
-    block: Features<'_>,
-    origin: &[f64],
-    weights: &[Pack],
-    total: f64,
-) -> Option<Moments<f64>> {
-    let (size, exponent) = (origin.len(), (total.log2() as i32).clamp(-1000, 1000));
-    let (first, products) = vectorised!(block.instructions, simd => {
-        sums(simd, block, origin, weights, power_of_two(-exponent))
-    });
-    let product = |x: usize, y: usize| products[x.max(y) * size + x.min(y)];
-    let is_safe = |x: usize| {
-        SAFE_SQUARES.contains(&product(x, x))
-            || product(x, x) == 0.0 && weighted(block.get(x), weights).all(|(v, _)| v == origin[x])
-    };
-    let widen = |sum: f64| Wide::from_parts(sum, exponent.into());
-    (0..size).all(is_safe).then(|| {
-        let mut second = Vec::with_capacity(size * size);
-        (0..size).for_each(|x| second.extend((0..size).map(|y| widen(product(x, y)))));
-        Moments {
-            weight: total.into(),
-            origin: origin.iter().map(|&x| x.into()).collect(),
-            first: first.into_iter().map(widen).collect(),
-            second,
-            detail: Detail::Absent,
-        }
-    })
-}
-
-/// Σ w·d for each dimension's offset d, and Σ w·d·d′ as the lower triangle of a square, where the
-/// weights are multiplied by `scale`.
+/// Σ w·d for each dimension's offset d, and Σ w·d·d′ as the lower triangle of a square.
 #[inline(always)]
 fn sums<S: Simd>(
     simd: S,
     block: Features<'_>,
     origin: &[f64],
     weights: &[Pack],
-    scale: f64,
 ) -> (Vec<f64>, Vec<f64>) {
     let (size, len, zero) = (origin.len(), weights.len(), splat(simd, 0.0));
-    let mut scratch = Scratch::new((size.next_multiple_of(TILE) + 1) * len);
-    let (scaled, offsets) = scratch.split_at_mut(len);
-    for (scaled, weight) in scaled.iter_mut().zip(weights) {
-        *scaled = *(load(simd, weight) * scale);
-    }
+    let mut offsets = Scratch::new(size.next_multiple_of(TILE) * len);
     // For each group of dimensions, and each pack, the group's offsets side by side.
     let groups = offsets.as_chunks_mut::<TILE>().0;
     let mut first = Vec::with_capacity(size);
     for (x, &origin) in origin.iter().enumerate() {
         let (group, mut sum) = (&mut groups[x / TILE * len..][..len], zero);
-        for ((tile, value), weight) in group.iter_mut().zip(block.get(x)).zip(&*scaled) {
+        for ((tile, value), weight) in group.iter_mut().zip(block.get(x)).zip(weights) {
             let offset = load(simd, value) - origin;
             (tile[x % TILE], sum) = (*offset, offset.mul_add(load(simd, weight), sum));
         }
@@ -123,7 +105,7 @@ fn sums<S: Simd>(
     for (high, rows) in groups.chunks_exact(len).enumerate() {
         for (low, columns) in groups.chunks_exact(len).enumerate().take(high + 1) {
             let mut tile = [[zero; TILE]; TILE];
-            for ((rows, columns), weight) in rows.iter().zip(columns).zip(&*scaled) {
+            for ((rows, columns), weight) in rows.iter().zip(columns).zip(weights) {
                 for i in 0..TILE {
                     let moment = load(simd, &rows[i]) * load(simd, weight);
                     for j in 0..TILE {

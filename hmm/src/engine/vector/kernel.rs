@@ -48,6 +48,11 @@ impl<'a> Features<'a> {
             (0, 0.0),
             |most, (cell, &weight)| if weight > most.1 { (cell, weight) } else { most },
         );
+        self.point(cell, count)
+    }
+
+    /// The first `count` features of one observation.
+    pub(crate) fn point(&self, cell: usize, count: usize) -> Vec<f64> {
         (0..count).map(|feature| self.get(feature).as_flattened()[cell]).collect()
     }
 }

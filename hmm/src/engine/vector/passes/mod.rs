@@ -1,10 +1,10 @@
 //! What one job does with its lanes: up to eight pieces, longest first, a block of steps at a time.
 
-mod carried;
 mod counting;
 mod decoding;
 mod edge_counts;
 mod edge_products;
+mod job;
 mod lookahead;
 mod moves;
 mod output;
@@ -17,7 +17,8 @@ mod weights;
 
 pub(super) use counting::Counter;
 pub(super) use decoding::decode;
+pub(super) use job::Job;
 pub(super) use smoothing::write_posteriors;
 pub(super) use starved::Starved;
-pub(super) use sweeps::{Job, find_betas, score};
+pub(super) use sweeps::{find_betas, score};
 pub(super) use weight_rows::weigh_logarithms;

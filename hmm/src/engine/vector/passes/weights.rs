@@ -21,7 +21,7 @@ use crate::engine::vector::{Block, Features, Kernel, Span, SymbolTable, vectoris
 use crate::error::error;
 
 /// A block of steps, read and weighed.
-pub(super) struct Loaded<'a> {
+pub(crate) struct Loaded<'a> {
     pub(super) steps: Range<usize>,
     /// The number of packs that the cells take.
     pub(super) groups: usize,

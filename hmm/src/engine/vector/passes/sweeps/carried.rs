@@ -2,6 +2,7 @@
 
 use crate::engine::vector::algebra::{to_plain, to_wide};
 use crate::engine::vector::pack::Pack;
+use crate::engine::vector::passes::weights::Loaded;
 use crate::engine::vector::shape::Shape;
 
 pub(super) struct Carried<'a> {
@@ -44,20 +45,29 @@ impl<'a> Carried<'a> {
         self.plain
     }
 
-    /// Makes the row wide, as it was before a block that is not to be done in plain floats.
-    pub(super) fn give_up(&mut self) {
+    /// Takes the row through a block: in plain floats if the row is `plain`, the weights are too and
+    /// `run` says that all stayed in range, and otherwise in wide range. Gives the shape that served.
+    #[inline]
+    pub(super) fn sweep(
+        &mut self,
+        plain: bool,
+        loaded: &mut Loaded<'_>,
+        mut run: impl FnMut(Shape, &[Pack], &mut [Pack]) -> bool,
+    ) -> Shape {
+        let (wide, narrow) = (self.shape, self.shape.with_plain(true));
+        if plain && loaded.is_plain() && run(narrow, loaded.weights(wide), self.row) {
+            self.saved[..narrow.width()].copy_from_slice(&self.row[..narrow.width()]);
+            self.patience = 0;
+            return narrow;
+        }
         if self.plain {
             self.row.copy_from_slice(self.saved);
-            to_wide(self.shape, self.row, 1, 0.0);
+            to_wide(wide, self.row, 1, 0.0);
             (self.plain, self.wait, self.patience) =
                 (false, self.patience, (2 * self.patience + 1).min(15));
         }
-    }
-
-    /// Notes a block that was done in plain floats.
-    pub(super) fn succeed(&mut self) {
-        let width = self.shape.packs() + 1;
-        self.saved[..width].copy_from_slice(&self.row[..width]);
-        self.patience = 0;
+        loaded.widen(wide);
+        run(wide, loaded.weights(wide), self.row);
+        wide
     }
 }
