@@ -76,9 +76,10 @@ macro_rules! vectorised {
         }
         #[cfg(not(target_arch = "x86_64"))]
         {
+            use fearless_simd::Simd as _;
             #[allow(dead_code)]
             const $long: bool = false;
-            fearless_simd::dispatch!($set.0, $simd => (#[inline(always)] move || $body)())
+            fearless_simd::dispatch!($set.0, $simd => $simd.vectorize(#[inline(always)] move || $body))
         }
     }};
 }
