@@ -3,7 +3,8 @@
 //! A figure past the tolerance is a failure unless its input is shown to be ill-conditioned: the
 //! oracle's own figure must move by an eighth as much when log-densities and counts move by an ulp.
 //! That is what the last bit of a variance does to a far outlier. Means never move, nor do
-//! observations unless their family says so, and so a large offset excuses nothing.
+//! observations unless their family says so, and so a large offset excuses nothing. A regression's
+//! covariate does, in its densities too.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
