@@ -162,9 +162,10 @@ fn triangle<S: Simd>(
 
 #[inline(always)]
 fn dot<S: Simd>(simd: S, left: &[Pack], right: &[Pack]) -> f64 {
-    let mut sum = splat(simd, 0.0);
+    // Two sums, so that neither waits for its last term.
+    let (mut sum, mut other) = (splat(simd, 0.0), splat(simd, 0.0));
     for (left, right) in left.iter().zip(right) {
-        sum = load(simd, left).mul_add(load(simd, right), sum);
+        (sum, other) = (other, load(simd, left).mul_add(load(simd, right), sum));
     }
-    sum.reduce_sum()
+    (sum + other).reduce_sum()
 }
