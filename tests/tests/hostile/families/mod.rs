@@ -48,12 +48,14 @@ fn nudged(x: f64, random: &mut Random) -> f64 {
 /// The weighted variance, from the gaps between each pair of values.
 fn variance<X>(seen: &[(Wide, Option<X>)], gap: impl Fn(&X, &X) -> f64) -> Wide {
     let total: Wide = seen.iter().map(|own| own.0).sum();
-    let terms = seen.iter().enumerate().flat_map(|(i, a)| seen[..i].iter().map(move |b| (a, b)));
-    let term = |(a, b): (&(Wide, Option<X>), &(Wide, Option<X>))| {
-        let gap = Wide::from(gap(a.1.as_ref().unwrap(), b.1.as_ref().unwrap()));
-        (a.0 / total) * (b.0 / total) * gap * gap
-    };
-    terms.map(term).sum()
+    let mut sum = Wide::ZERO;
+    for (index, (count, value)) in seen.iter().enumerate() {
+        for (other_count, other) in &seen[..index] {
+            let gap = Wide::from(gap(value.as_ref().unwrap(), other.as_ref().unwrap()));
+            sum += (*count / total) * (*other_count / total) * gap * gap;
+        }
+    }
+    sum
 }
 
 fn not_finite(random: &mut Random) -> f64 {
