@@ -184,7 +184,8 @@ mod tests {
 
     #[test]
     fn a_peak_is_found_in_few_steps_however_the_slope_bends() {
-        let slopes: [(fn(f64) -> f64, usize); 4] = [
+        type Slope = fn(f64) -> f64;
+        let slopes: [(Slope, usize); 4] = [
             (|x| (300.0 - x).exp() - 1.0, 30),
             (|x| (300.0 - x).atan(), 40),
             (|x| (300.0 - x).signum(), 130),
