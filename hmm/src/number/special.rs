@@ -31,16 +31,17 @@ pub(crate) fn excess_over_log(x: f64) -> f64 {
 
 /// ln x − ψ(x) − 1/(2x), where ψ is the digamma function.
 pub(crate) fn digamma_remainder(x: f64) -> f64 {
-    // ψ(x + 1) = ψ(x) + 1/x
-    let (mut far, mut reciprocals) = (x, 0.0);
+    // From ψ(x + 1) = ψ(x) + 1/x, in steps that are small beside the whole.
+    let (mut far, mut steps) = (x, 0.0);
     while far < ASYMPTOTIC {
-        reciprocals += 0.5 / far + 0.5 / (far + 1.0);
+        let step = far.recip();
+        let excess = if step < 0.5 { excess_over_log(step) } else { step - step.ln_1p() };
         far += 1.0;
+        steps += excess - 0.5 * step / far;
     }
     let series =
         [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0, -691.0 / 32760.0];
-    let rest = polynomial(&series, far.powi(-2)) * far.powi(-2);
-    if x < ASYMPTOTIC { reciprocals + (x / far).ln() + rest } else { rest }
+    steps + polynomial(&series, far.powi(-2)) * far.powi(-2)
 }
 
 /// ln(I₀(x)·e⁻ˣ) and 1 − I₁(x)/I₀(x), for x ≥ 0. The second is minus the slope of the first.
@@ -126,15 +127,9 @@ mod tests {
         for x in grid(1e-9, 1e9).chain(grid(0.5, 20.0)) {
             let big = Big::from_f64(x);
             assert_within(3.0, Real::ln_gamma(&x), &big.ln_gamma(), x);
-            // It is used beside 1/(2x), and short of the series it cancels a logarithm 100-fold.
-            let (truth, ulps) =
-                (big.ln().minus(&slope(Big::ln_gamma, x)), x.clamp(0.5, 16.0) * 8.0);
-            assert_within(
-                if x < ASYMPTOTIC { ulps } else { 2.0 },
-                0.5 / x + digamma_remainder(x),
-                &truth,
-                x,
-            );
+            // It is used beside 1/(2x).
+            let truth = big.ln().minus(&slope(Big::ln_gamma, x));
+            assert_within(3.0, 0.5 / x + digamma_remainder(x), &truth, x);
         }
     }
 
