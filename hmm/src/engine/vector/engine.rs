@@ -31,9 +31,10 @@ const VAST_SCORE: f64 = -1e13;
 pub struct VectorEngine {
     pub(crate) chain: Arc<Chain<f64>>,
     instructions: InstructionSet,
-    /// The number of transitions that are not zero, and whether they are stored as a whole matrix.
+    /// The number of transitions that are not zero.
     pub(crate) edges: usize,
-    pub(crate) is_dense: bool,
+    /// For each kind of path, whether they are stored as a whole matrix.
+    pub(crate) is_dense: [bool; 2],
     /// For each layout, and each kind of path.
     prepared: [[OnceLock<Prepared>; 2]; 2],
     scalar: OnceLock<ScalarEngine<f64>>,
@@ -53,8 +54,9 @@ impl VectorEngine {
 
     #[inline]
     pub(crate) fn prepared(&self, layout: Layout, paths: Paths) -> &Prepared {
-        self.prepared[layout as usize][paths as usize]
-            .get_or_init(|| Prepared::new(self.chain.clone(), self.shape(layout, paths)))
+        self.prepared[layout as usize][paths as usize].get_or_init(|| {
+            Prepared::new(self.chain.clone(), self.shape(layout, paths), self.edges)
+        })
     }
 
     fn has_dead_ends(&self) -> bool {
@@ -97,8 +99,8 @@ impl Engine<f64> for VectorEngine {
     type Cursor = Cursor;
 
     fn new(chain: Arc<Chain<f64>>, instructions: InstructionSet) -> Self {
-        let (edges, is_dense, (prepared, scalar)) =
-            (chain.edges(), chain.is_dense(Paths::All), Default::default());
+        let (edges, (prepared, scalar)) = (chain.edges(), Default::default());
+        let is_dense = [Paths::All, Paths::Best].map(|paths| paths.is_dense(chain.states(), edges));
         let engine = Self { chain, instructions, edges, is_dense, prepared, scalar };
         if engine.chain.states() <= LANES {
             // So that not even the first small call allocates.

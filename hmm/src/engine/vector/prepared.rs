@@ -19,6 +19,7 @@ pub(crate) struct Prepared {
     pub(crate) allows_plain: bool,
     /// Whether every transition is possible, so that a zero in one row leaves none in the next.
     pub(crate) is_full: bool,
+    /// Whether the transitions are stored as a whole matrix.
     pub(crate) is_dense: bool,
     /// For each direction, for wide rows and for plain ones.
     matrices: [[OnceLock<Store>; 2]; 2],
@@ -27,7 +28,8 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub(crate) fn new(chain: Arc<Chain<f64>>, shape: Shape) -> Self {
+    pub(crate) fn new(chain: Arc<Chain<f64>>, shape: Shape, edges: usize) -> Self {
+        let is_dense = shape.paths.is_dense(shape.states, edges);
         let (start, end) = (shape.repeated(&chain.start), shape.repeated(&chain.last_beta()));
         let mut likely_ways = vec![[false; 2]; shape.states];
         for from in 0..shape.states {
@@ -38,9 +40,9 @@ impl Prepared {
         // A likely way in and out of each state bounds the factors of ξ.
         let allows_plain = shape.paths == Paths::All
             && likely_ways.as_flattened().iter().all(|&likely| likely)
-            && (shape.layout == Layout::Lanes || chain.is_dense(Paths::All));
-        let is_dense = chain.is_dense(shape.paths);
-        let is_full = chain.edges() == shape.states.pow(2);
+            && (shape.layout == Layout::Lanes || is_dense);
+
+        let is_full = edges == shape.states.pow(2);
         let (matrices, log_sources, log_columns) = Default::default();
         Self {
             chain,
@@ -63,8 +65,9 @@ impl Prepared {
 
     #[inline]
     pub(crate) fn store(&self, direction: Direction, plain: bool) -> &Store {
-        self.matrices[direction as usize][usize::from(plain)]
-            .get_or_init(|| Store::new(self.chain.clone(), self.shape.with_plain(plain), direction))
+        self.matrices[direction as usize][usize::from(plain)].get_or_init(|| {
+            Store::new(self.chain.clone(), self.shape.with_plain(plain), direction, self.is_dense)
+        })
     }
 
     /// For each state, the logarithm in base 2 of each transition into it.

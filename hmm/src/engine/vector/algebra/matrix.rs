@@ -50,11 +50,16 @@ impl<'a> Matrix<'a> {
 }
 
 impl Store {
-    pub(crate) fn new(chain: Arc<Chain<f64>>, shape: Shape, direction: Direction) -> Self {
+    pub(crate) fn new(
+        chain: Arc<Chain<f64>>,
+        shape: Shape,
+        direction: Direction,
+        is_dense: bool,
+    ) -> Self {
         let (tiles, floats) = tiles(shape);
         let mut store =
             Self { chain, shape, direction, dense: None, tiles, listing: OnceLock::new() };
-        store.dense = store.chain.is_dense(shape.paths).then(|| store.tiled(floats));
+        store.dense = is_dense.then(|| store.tiled(floats));
         store
     }
 
@@ -143,18 +148,19 @@ impl Chain<f64> {
     pub(crate) fn edges(&self) -> usize {
         self.transitions.values().iter().filter(|&&p| p > 0.0).count()
     }
+}
 
+impl Paths {
     /// Whether multiplying by the whole matrix is quicker than going edge by edge.
     ///
     /// An edge costs several times as much on its own, but chains with few edges to a state need
     /// each state's own exponent at most steps, which the whole product would have to repair.
-    pub(crate) fn is_dense(&self, paths: Paths) -> bool {
-        let (edges, states) = (self.edges(), self.states());
-        match paths {
-            Paths::All => {
+    pub(crate) fn is_dense(self, states: usize, edges: usize) -> bool {
+        match self {
+            Self::All => {
                 edges == states * states || (edges > 3 * states && 5 * edges > states * states)
             }
-            Paths::Best => states <= LANES || 3 * edges > states * states,
+            Self::Best => states <= LANES || 3 * edges > states * states,
         }
     }
 }

@@ -53,15 +53,18 @@ impl<'a> Schedule<'a> {
             Some(kernel) => 0.1 + 0.05 * kernel.features() as f64,
             None => 5.0,
         };
-        let (edges, is_dense) = (self.engine.edges as f64, self.engine.is_dense);
+        let (edges, packs) = (self.engine.edges as f64, (states / LANES as f64).ceil());
+        let is_dense = self.engine.is_dense[self.paths as usize];
         // Sparse chains often need wide rows.
         let per_lane =
-            states * (weight + if is_dense || self.paths == Paths::Best { 0.3 } else { 0.7 });
+            states * (weight + if is_dense || self.paths == Paths::Best { 0.3 } else { 0.45 });
+        // A row of one pack stays in a register.
+        let alone = per_lane + if packs > 1.0 { 14.0 } else { 5.0 };
         match (layout, is_dense) {
             (Layout::Lanes, true) => 4.0 + LANES as f64 * per_lane + states * states * 0.125,
             (Layout::Lanes, false) => 4.0 + LANES as f64 * per_lane + edges * 0.8,
-            (Layout::Single, true) => 6.0 + per_lane + states * (0.4 + states * 0.025),
-            (Layout::Single, false) => 12.0 + per_lane + (states + edges) * 0.7,
+            (Layout::Single, true) => alone + states * (0.3 + states * 0.02),
+            (Layout::Single, false) => alone + edges * 0.3,
         }
     }
 
