@@ -66,7 +66,9 @@ where
             "train" => measure(job, steps, || Ok(update.fit(&model, &[&data])?.log_likelihood())),
             "viterbi" => measure(job, steps, || Ok(model.viterbi(&data)?.log_probability())),
             "accuracy" => self.accuracy(&data),
-            _ => [10_000, 1_000_000].into_iter().try_for_each(|count| short(&model, &data, count)),
+            _ => [(10_000, 10_000), (1_000_000, 10_000), (1_000_000, 1_000_000)]
+                .into_iter()
+                .try_for_each(|sizes| short(&model, &data, sizes)),
         }
     }
 
@@ -109,8 +111,14 @@ where
     }
 }
 
-/// The best of five runs on `count` sequences of 5 to 15 steps.
-fn short<X: Observation + Copy, E>(model: &Hmm<E>, data: &[X], count: usize) -> Result
+/// The best of five runs on `count` sequences of 5 to 15 steps, `at_once` in each call.
+///
+/// Ten thousand stay in cache between runs and a million do not, whatever the size of the calls.
+fn short<X: Observation + Copy, E>(
+    model: &Hmm<E>,
+    data: &[X],
+    (count, at_once): (usize, usize),
+) -> Result
 where
     E: Emission<Number = f64, Observation = X>,
 {
@@ -126,11 +134,14 @@ where
         };
         (0..5).map(once).fold(f64::INFINITY, f64::min)
     };
+    let calls = || batch.chunks(at_once);
+    let paths = || calls().map(|part| model.viterbi_each(part)).collect::<Vec<_>>();
+    let scores = || calls().map(|part| model.log_likelihood_each(part)).collect::<Vec<_>>();
     println!(
-        "short    {count:>10} sequences  ns a step: score {:.1}, train {:.1}, viterbi {:.1}",
-        best(&|| model.log_likelihood_each(&batch).iter().all(|score| score.is_ok())),
-        best(&|| BaumWelch::new().iterations(1).fit(model, &batch).is_ok()),
-        best(&|| model.viterbi_each(&batch).iter().all(|path| path.is_ok())),
+        "short    {count:>10} sequences, {at_once:>7} a call  ns a step: score {:.1}, train {:.1}, viterbi {:.1}",
+        best(&|| scores().iter().flatten().all(|score| score.is_ok())),
+        best(&|| calls().all(|part| BaumWelch::new().iterations(1).fit(model, part).is_ok())),
+        best(&|| paths().iter().flatten().all(|path| path.is_ok())),
     );
     Ok(())
 }

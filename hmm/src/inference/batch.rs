@@ -9,6 +9,7 @@ use crate::engine::vector::{Block, Group, Kernel, Reader, Reading, Slot, Span};
 use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::Real;
+use crate::text::counted;
 use crate::{Error, Result};
 
 /// Sequences go to the engine this many at a time, so that its plans stay in cache.
@@ -59,8 +60,8 @@ impl<E: Emission, S: States> Hmm<E, S> {
         if let Some(state) = step.state().filter(|state| state.index() >= self.state_count()) {
             return Err(error!(
                 Observation,
-                "the label {state:?} is not one of the {} states; count them from 0",
-                self.state_count()
+                "the label {state:?} is not one of the {}; count them from 0",
+                counted(self.state_count(), "state")
             ));
         }
         step.observation()

@@ -63,19 +63,26 @@ impl Lookup {
 impl<'a> View<'a> {
     /// One key's floats.
     #[inline(always)]
-    pub(crate) fn row(self, key: f64) -> &'a [Pack] {
+    fn row(self, key: f64) -> &'a [Pack] {
         &self.by_key[key.to_bits() as usize * self.packs..][..self.packs]
     }
 
-    /// Hands `visit` each state's item, and its floats for the keys of eight lanes.
+    /// Hands `visit` an item and the floats for each pack of a plane: for the keys of eight lanes or,
+    /// in a `SINGLE` sequence, for the first key.
     #[inline(always)]
-    pub(crate) fn for_each_state<S: Simd, X>(
+    pub(crate) fn for_each_pack<S: Simd, X, const SINGLE: bool>(
         self,
         keys: Vector<S>,
         items: impl IntoIterator<Item = X, IntoIter: ExactSizeIterator>,
         mut visit: impl FnMut(X, Vector<S>),
     ) {
         let mut items = items.into_iter();
+        if SINGLE {
+            for (floats, item) in self.row(keys[0])[..items.len()].iter().zip(items) {
+                visit(item, load(keys.simd, floats));
+            }
+            return;
+        }
         // Without long registers, picking is slower than fetching.
         if let (Some(by_state), true) = (self.by_state, S::f64s::LEN > 2) {
             for (floats, item) in by_state[..items.len()].iter().zip(items) {

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::{Access, Matrix, Sparse};
 use crate::engine::vector::pack::{LANES, Pack, Vector, splat};
-use crate::engine::vector::shape::{Layout, Shape};
+use crate::engine::vector::shape::{Layout, Paths, Shape};
 use crate::engine::vector::vectorised;
 
 /// A plane of up to this many packs is one tile on any machine.
@@ -77,7 +77,9 @@ pub(super) struct Tile {
 /// The tiles of a whole matrix, and the floats that they take.
 pub(super) fn tiles(shape: Shape) -> (Vec<Tile>, usize) {
     fn widest<S: Simd>(_: S, shape: Shape) -> usize {
-        widest_tile::<S>(shape.layout == Layout::Single)
+        // Maxima take two registers more than sums, which AVX2 cannot spare.
+        let is_cramped = shape.paths == Paths::Best && S::f64s::LEN == 4;
+        widest_tile::<S>(shape.layout == Layout::Single) - usize::from(is_cramped)
     }
     let column = match shape.layout {
         Layout::Lanes => shape.states,

@@ -1,17 +1,22 @@
 //! Best paths: the forward sweep keeps δ, and the traceback finds each predecessor again from it.
+//!
+//! qₜ = argmaxᵢ δₜ(i) + log a(i, qₜ₊₁)
 
 use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
 
 use super::Job;
 use super::output::write_steps;
 use super::sweeps::{Keep, Sweeps};
-use crate::engine::vector::algebra::with_sized_access;
+use crate::engine::vector::algebra::{Access, with_sized_access};
 use crate::engine::vector::lookup::View;
-use crate::engine::vector::pack::{LANES, Pack, each_lane, load, splat};
+use crate::engine::vector::pack::{LANES, Pack, Vector};
 use crate::engine::vector::piece::Lane;
-use crate::engine::vector::shape::{Layout, Shape};
-use crate::engine::vector::vectorised;
+use crate::engine::vector::shape::Shape;
 use crate::recursion::{Edges, first_best};
+
+/// Each lane's last step, and its state there.
+type Ends = [(usize, usize); LANES];
 
 /// Writes the best state for each of each piece's own steps.
 pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
@@ -20,25 +25,18 @@ pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
         sweeps.forward(lanes);
         sweeps.set_last_beta(lanes);
         let (delta, end) = sweeps.alpha_and_end();
-        let mut last = [(usize::MAX, 0); LANES];
+        let mut ends = [(usize::MAX, 0); LANES];
         for (index, lane) in lanes.iter().enumerate() {
             let (delta, end) = (shape.row(delta, lane.len - 1).as_flattened(), end.as_flattened());
             let places = (0..shape.states).map(|state| shape.place(index, state));
-            last[index] =
+            ends[index] =
                 (lane.len - 1, best(places.map(|place| delta[place] + end[place]).enumerate()));
         }
+        // States go in the bits of its floats.
         let path = scratch.take(len);
-        let is_small = shape.layout == Layout::Single && shape.packs() == 1;
-        match (shape.layout, (!is_small).then(|| job.chain.log_columns()).flatten()) {
-            (Layout::Lanes, Some(columns)) => {
-                trace_in_lanes(shape, columns.view(shape.states), delta, &last, path)
-            }
-            (Layout::Single, Some(columns)) => {
-                trace_alone(shape, columns.view(shape.states), delta, last[0].1, path)
-            }
-            (_, None) => {
-                trace_by_edge(shape, job.chain.log_sources(), delta, &last[..lanes.len()], path)
-            }
+        match job.chain.log_columns() {
+            Some(columns) => trace_dense(shape, columns.view(shape.states), delta, &ends, path),
+            None => trace_sparse(shape, job.chain.log_sources(), delta, &ends[..lanes.len()], path),
         }
         for (index, lane) in lanes.iter_mut().enumerate() {
             if let Some(seams) = &mut lane.piece.seams {
@@ -54,19 +52,18 @@ fn best(scores: impl Iterator<Item = (usize, f64)>) -> usize {
     first_best(scores, |score, best| score > best).map_or(0, |(state, _)| state)
 }
 
-/// qₜ = argmaxᵢ δₜ(i) + log a(i, qₜ₊₁), from each lane's `last` step and state. States go in the
-/// bits of `path`.
-fn trace_by_edge(
+/// Looks only along the edges into each lane's state.
+fn trace_sparse(
     shape: Shape,
     sources: &Edges<f64>,
     delta: &[Pack],
-    last: &[(usize, usize)],
+    ends: &[(usize, usize)],
     path: &mut [Pack],
 ) {
     let mut states = [0; LANES];
     for (t, (delta, path)) in delta.chunks_exact(shape.width()).zip(path).enumerate().rev() {
         // Lanes take turns, so that each one's wait for its last state overlaps the others' work.
-        for (lane, &(step, state)) in last.iter().enumerate().filter(|(_, (step, _))| t <= *step) {
+        for (lane, &(step, state)) in ends.iter().enumerate().filter(|(_, (step, _))| t <= *step) {
             let scores = sources
                 .row(states[lane])
                 .map(|(from, log)| (from, delta.as_flattened()[shape.place(lane, from)] + log));
@@ -76,27 +73,15 @@ fn trace_by_edge(
     }
 }
 
-/// The same for all the lanes at once.
-fn trace_in_lanes(
-    shape: Shape,
-    columns: View<'_>,
-    delta: &[Pack],
-    last: &[(usize, usize); LANES],
-    path: &mut [Pack],
-) {
+/// Looks at every state, a pack at a time.
+fn trace_dense(shape: Shape, columns: View<'_>, delta: &[Pack], ends: &Ends, path: &mut [Pack]) {
+    let first_end = ends.iter().fold(usize::MAX, |first, (step, _)| first.min(*step));
     let (last_step, last_state) =
-        (last.map(|(step, _)| step as f64), last.map(|(_, state)| f64::from_bits(state as u64)));
-    let first_end = last.iter().fold(usize::MAX, |first, (step, _)| first.min(*step));
+        (ends.map(|(step, _)| step as f64), ends.map(|(_, state)| f64::from_bits(state as u64)));
     with_sized_access!(shape, access => {
-        let (states, mut state) = (access.packs(), access.splat(0.0));
-        for (t, (delta, path)) in delta.chunks_exact(states + 1).zip(path).enumerate().rev() {
-            let (mut best, mut predecessor) = (access.splat(f64::NEG_INFINITY), access.splat(0.0));
-            columns.for_each_state(state, delta[..states].iter().enumerate(), #[inline(always)] |(from, delta), log| {
-                let score = access.load(delta) + log;
-                predecessor = score.simd_gt(best).select(access.splat(f64::from_bits(from as u64)), predecessor);
-                best = best.max(score);
-            });
-            state = predecessor;
+        let (packs, mut state) = (access.packs(), access.splat(0.0));
+        for (t, (delta, path)) in delta.chunks_exact(packs + 1).zip(path).enumerate().rev() {
+            state = predecessor(access, columns, &delta[..packs], state);
             if t >= first_end {
                 state = access.load(&last_step).simd_eq(t as f64).select(access.load(&last_state), state);
             }
@@ -105,27 +90,38 @@ fn trace_in_lanes(
     });
 }
 
-/// The same for a single sequence, eight states at a time.
-fn trace_alone(
-    shape: Shape,
+/// The lowest of the best states before `state`. A single sequence has its states in the first lane.
+#[inline(always)]
+fn predecessor<S: Simd, const SINGLE: bool, const PACKS: usize>(
+    access: Access<S, SINGLE, PACKS>,
     columns: View<'_>,
     delta: &[Pack],
-    mut state: usize,
-    path: &mut [Pack],
-) {
-    let rows = delta.chunks_exact(shape.width()).zip(&mut *path).rev();
-    vectorised!(shape.instructions, simd => for (before, (delta, path)) in rows.enumerate() {
-        if before > 0 {
-            let (mut best, mut sources) = (splat(simd, f64::NEG_INFINITY), splat(simd, 0.0));
-            let mut first = load(simd, &each_lane!(lane => lane as f64));
-            for (delta, log) in delta.iter().zip(columns.row(f64::from_bits(state as u64))) {
-                let score = load(simd, delta) + load(simd, log);
-                sources = score.simd_gt(best).select(first, sources);
-                (best, first) = (best.max(score), first + LANES as f64);
-            }
-            let source = best.simd_eq(best.reduce_max()).select(sources, splat(simd, f64::MAX));
-            state = (source.reduce_min() as usize).min(shape.states - 1);
+    state: Vector<S>,
+) -> Vector<S> {
+    let (simd, mut best) = (access.simd, access.splat(f64::NEG_INFINITY));
+    let mut sources = u64x8::from_fn(simd, |lane| if SINGLE { lane as u64 } else { 0 });
+    let mut chosen = sources;
+    columns.for_each_pack::<_, _, SINGLE>(
+        state,
+        delta,
+        #[inline(always)]
+        |delta, log| {
+            let score = access.load(delta) + log;
+            (chosen, best) = (score.simd_gt(best).select(sources, chosen), best.max(score));
+            sources += if SINGLE { LANES as u64 } else { 1 };
+        },
+    );
+    if SINGLE {
+        let tied = best.simd_eq(best.reduce_max());
+        let lowest = match PACKS {
+            1 => tied.to_bitmask().trailing_zeros().into(),
+            _ => tied.select(chosen, u64x8::splat(simd, u64::MAX)).reduce_min(),
+        };
+        // Paths mostly stay, and behind a branch the next step need not wait to learn that.
+        if lowest == state[0].to_bits() {
+            return state;
         }
-        path[0] = f64::from_bits(state as u64);
-    });
+        chosen = u64x8::splat(simd, std::hint::black_box(lowest));
+    }
+    chosen.bitcast()
 }
