@@ -61,6 +61,9 @@ fn run_on<S: Simd, W: Sweep>(simd: S, sweep: W, shape: Shape, plane: &mut [Pack]
         (Layout::Single, 1) if sized && const { largest_size::<S>() > 0 } => {
             run_sized(Access::<S, true, 1> { simd, shape }, sweep, plane)
         }
+        (Layout::Single, 2) if sized && narrow_rows && const { largest_size::<S>() > 0 } => {
+            run_sized(Access::<S, true, 2> { simd, shape }, sweep, plane)
+        }
         (Layout::Single, _) => run_sized(Access::<S, true> { simd, shape }, sweep, plane),
     }
 }
@@ -83,7 +86,7 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
                     sweep.sweep::<_, _, PACKS>(access.simd, &mut plain);
                     return !plain.broken;
                 }
-                Paths::All if const { PACKS <= product::NARROW } => {
+                Paths::All if const { PACKS <= if SINGLE { 1 } else { product::NARROW } } => {
                     sweep.sweep::<_, _, PACKS>(access.simd, &mut sums::Sums { access, aligned })
                 }
                 Paths::Best if const { PACKS == 0 || W::DECODES } => {
