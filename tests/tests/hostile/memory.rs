@@ -10,7 +10,7 @@ use crate::seeded::variable;
 const STEPS: usize = 300_000;
 
 /// The memory that is left for a job, in MiB. Each job is refused with the first.
-const SPARE: [usize; 5] = [1, 3, 14, 30, 200];
+const SPARE: [usize; 6] = [1, 3, 8, 14, 30, 200];
 
 struct Data {
     model: Hmm<Gaussian>,
@@ -28,6 +28,9 @@ const JOBS: &[(&str, Job)] = &[
     ("posteriors", |own| own.model.posteriors(&own.long).map(drop)),
     ("viterbi", |own| own.model.viterbi(&own.long).map(drop)),
     ("fit", |own| BaumWelch::new().iterations(1).fit(&own.model, &[&own.long]).map(drop)),
+    ("fit to many", |own| {
+        BaumWelch::new().iterations(1).fit(&own.model, own.long.as_chunks::<2>().0).map(drop)
+    }),
     ("posterior_path", |own| own.model.posterior_path(&own.long).map(drop)),
     ("best_paths", |own| own.model.best_paths(&own.long, 4).map(drop)),
     ("many best_paths", |own| own.model.best_paths(&own.long[..30], 30_000).map(drop)),

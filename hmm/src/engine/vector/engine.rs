@@ -24,6 +24,9 @@ use crate::number::Wide;
 /// Tables of γ share a buffer until it holds this many floats.
 const SHARED_FLOATS: usize = 32 << 20;
 
+/// More than what a plan and its jobs hold for each sequence.
+const PLAN_BYTES: usize = 256;
+
 /// A best path whose logarithm in base 2 is below this has met an outlier that could round scores.
 const VAST_SCORE: f64 = -1e13;
 
@@ -213,6 +216,7 @@ impl Engine<f64> for VectorEngine {
     fn totals(&self, data: &dyn Source<f64>) -> Result<Totals<f64>> {
         let (schedule, chain, kernel) =
             (self.schedule(data, Paths::All), &*self.chain, data.kernel());
+        limits::list(data.sequences(), PLAN_BYTES, "plans of the sequences")?;
         let heaviest = (0..data.sequences())
             .map(|sequence| data.weight(sequence))
             .fold(f64::MIN_POSITIVE, f64::max);

@@ -30,20 +30,26 @@ pub(crate) struct Store {
 /// A [`Store`], ready to read.
 #[derive(Clone, Copy)]
 pub(crate) enum Matrix<'a> {
-    Dense(&'a [f64], &'a Store),
+    Dense(Dense<'a>),
     Sparse(Sparse<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dense<'a> {
+    pub(super) floats: &'a [f64],
+    pub(super) store: &'a Store,
 }
 
 impl<'a> Matrix<'a> {
     #[inline(always)]
     pub(crate) fn is_dense(self) -> bool {
-        matches!(self, Self::Dense(..))
+        matches!(self, Self::Dense(_))
     }
 
     #[inline(always)]
     pub(crate) fn sparse(self) -> Sparse<'a> {
         match self {
-            Self::Dense(_, store) => store.listing().view(),
+            Self::Dense(dense) => dense.store.listing().view(),
             Self::Sparse(sparse) => sparse,
         }
     }
@@ -66,7 +72,9 @@ impl Store {
     #[inline]
     pub(crate) fn matrix(&self) -> Matrix<'_> {
         match &self.dense {
-            Some(dense) => Matrix::Dense(dense.packs().as_flattened(), self),
+            Some(dense) => {
+                Matrix::Dense(Dense { floats: dense.packs().as_flattened(), store: self })
+            }
             None => Matrix::Sparse(self.listing().view()),
         }
     }

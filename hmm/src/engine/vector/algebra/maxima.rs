@@ -34,7 +34,10 @@ impl Largest {
 }
 
 impl Gather for Largest {
-    const EMPTY: f64 = f64::NEG_INFINITY;
+    #[inline(always)]
+    fn empty(&self) -> f64 {
+        f64::NEG_INFINITY
+    }
 
     #[inline(always)]
     fn merge<S: Simd>(left: Vector<S>, right: Vector<S>) -> Vector<S> {

@@ -8,9 +8,9 @@ use std::cell::Cell;
 
 use fearless_simd::prelude::*;
 
-use super::product::Gather;
+use super::product::Sum;
 use super::{Access, Matrix, with_access, with_sized_access};
-use crate::engine::vector::pack::{Pack, Vector, narrow, power_of_two, widen};
+use crate::engine::vector::pack::{Pack, narrow, power_of_two, widen};
 use crate::engine::vector::shape::Shape;
 use crate::recursion::Algebra;
 
@@ -30,18 +30,6 @@ pub(super) struct Plain<S, const SINGLE: bool, const PACKS: usize> {
     pub(super) access: Access<S, SINGLE, PACKS>,
     /// Whether some value has left the range.
     pub(super) broken: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Sum;
-
-impl Gather for Sum {
-    const EMPTY: f64 = SEED;
-
-    #[inline(always)]
-    fn next<S: Simd>(&self, total: Vector<S>, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
-        value.mul_add(entry, total)
-    }
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<S, SINGLE, PACKS> {
@@ -67,7 +55,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<S, SINGL
     fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
         let (values, scale) = out[..=packs].split_at_mut(packs);
-        let least = access.product(Sum, &row[..packs], matrix, values);
+        let least = access.product(Sum { seed: SEED, excess: 0 }, &row[..packs], matrix, values);
         scale[0] = row[packs];
         if least.simd_lt(power_of_two(LOWEST_VALUE)).any_true() {
             let exponent = widen(access.top(values), 0.0).1;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::matrix::Dense;
 use super::{Access, Matrix, Sparse};
-use crate::engine::vector::pack::{LANES, Pack, Vector, splat};
+use crate::engine::vector::pack::{LANES, Pack, Vector, bits, splat};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
 use crate::engine::vector::vectorised;
 
@@ -18,30 +19,52 @@ const QUAD: usize = 4;
 /// How the products into a state are formed and gathered.
 pub(super) trait Gather: Copy {
     /// The total of no products.
-    const EMPTY: f64;
-
-    /// Whether a listing needs more than this to gather its products.
-    const IS_WIDE: bool = false;
+    fn empty(&self) -> f64;
 
     /// The total of one product.
     #[inline(always)]
     fn first<S: Simd>(&self, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
-        self.next(splat(value.simd, Self::EMPTY), value, entry)
+        self.next(splat(value.simd, self.empty()), value, entry)
     }
 
     /// Takes another product into a total.
     fn next<S: Simd>(&self, total: Vector<S>, value: Vector<S>, entry: Vector<S>) -> Vector<S>;
 
     /// The total of two totals.
+    fn merge<S: Simd>(left: Vector<S>, right: Vector<S>) -> Vector<S>;
+
+    /// What to store for a total.
+    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S>;
+}
+
+/// Sums of products.
+#[derive(Clone, Copy)]
+pub(super) struct Sum {
+    /// What each total starts from.
+    pub(super) seed: f64,
+    /// What to take from the bits of each total, which may wrap.
+    pub(super) excess: u64,
+}
+
+impl Gather for Sum {
+    #[inline(always)]
+    fn empty(&self) -> f64 {
+        self.seed
+    }
+
+    #[inline(always)]
+    fn next<S: Simd>(&self, total: Vector<S>, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
+        value.mul_add(entry, total)
+    }
+
     #[inline(always)]
     fn merge<S: Simd>(left: Vector<S>, right: Vector<S>) -> Vector<S> {
         left + right
     }
 
-    /// What to store for a total.
     #[inline(always)]
     fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
-        total
+        (bits(total) - self.excess).bitcast()
     }
 }
 
@@ -103,14 +126,9 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         out: &mut [Pack],
     ) -> Vector<S> {
         match matrix {
-            Matrix::Dense(dense, _) if const { PACKS > 0 } => {
-                self.tile::<G, PACKS>(gather, plane, dense, out)
-            }
-            Matrix::Dense(dense, store) => {
-                self.load(&self.any_size().tiled_product(gather, plane, dense, &store.tiles, out))
-            }
-            Matrix::Sparse(_) if const { PACKS > 0 || G::IS_WIDE } => {
-                unreachable!("this product has no listed form")
+            Matrix::Dense(dense) => self.dense_product(gather, plane, dense, out),
+            Matrix::Sparse(_) if const { PACKS > 0 } => {
+                unreachable!("only whole matrices have sized products")
             }
             Matrix::Sparse(sparse) => match sparse.degree {
                 2 if const { !SINGLE && S::f64s::LEN > 2 } => {
@@ -121,6 +139,27 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
                 }
                 _ => self.listed_product(gather, plane, sparse, out),
             },
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn dense_product<G: Gather>(
+        self,
+        gather: G,
+        plane: &[Pack],
+        dense: Dense<'_>,
+        out: &mut [Pack],
+    ) -> Vector<S> {
+        if const { PACKS > 0 } {
+            self.tile::<G, PACKS>(gather, plane, dense.floats, out)
+        } else {
+            self.load(&self.any_size().tiled_product(
+                gather,
+                plane,
+                dense.floats,
+                &dense.store.tiles,
+                out,
+            ))
         }
     }
 
@@ -150,7 +189,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         pack: usize,
     ) -> Vector<S> {
         let mut entries = self.entries(sparse, pack);
-        let Some(first) = entries.next() else { return self.splat(G::EMPTY) };
+        let Some(first) = entries.next() else { return self.splat(gather.empty()) };
         let mut total = gather.first(self.sources(plane, first), self.float(first, float));
         for entry in entries {
             total = gather.next(total, self.sources(plane, entry), self.float(entry, float));
@@ -218,7 +257,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
             }
         };
         let (mut totals, mut matrix) =
-            ([[self.splat(G::EMPTY); WIDTH]; QUAD], matrix.as_chunks::<LANES>().0);
+            ([[self.splat(gather.empty()); WIDTH]; QUAD], matrix.as_chunks::<LANES>().0);
         let quads = if PACKS == 1 { LANES / QUAD } else { self.shape.states.div_ceil(QUAD) };
         for (quad, values) in plane.as_flattened().as_chunks::<QUAD>().0[..quads].iter().enumerate()
         {

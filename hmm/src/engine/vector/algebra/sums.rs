@@ -8,7 +8,7 @@
 use fearless_simd::prelude::*;
 
 use super::maxima::Largest;
-use super::product::{Gather, NARROW};
+use super::product::{NARROW, Sum};
 use super::{Access, Matrix, Sparse};
 use crate::engine::vector::pack::{LANES, Pack, Vector, bits, narrow, power_of_two, widen};
 use crate::engine::vector::symbols::LIFT;
@@ -41,25 +41,6 @@ pub(crate) struct Sums<'a, S, const SINGLE: bool, const PACKS: usize> {
     pub(crate) aligned: &'a mut [Pack],
 }
 
-#[derive(Clone, Copy)]
-struct Sum;
-
-impl Gather for Sum {
-    const EMPTY: f64 = 0.0;
-    const IS_WIDE: bool = true;
-
-    #[inline(always)]
-    fn next<S: Simd>(&self, total: Vector<S>, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
-        value.mul_add(entry, total)
-    }
-
-    /// This wraps where a total is small, and [`unwrapped`] undoes it.
-    #[inline(always)]
-    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
-        (bits(total) - EXCESS).bitcast()
-    }
-}
-
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SINGLE, PACKS> {
     type Cell = Pack;
     type Matrix<'m> = Matrix<'m>;
@@ -87,19 +68,22 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
         let (access, packs) = (self.access, self.access.packs());
         let (aligned, (mantissas, exponents)) = (&mut self.aligned[..packs], access.planes(row));
         let top = access.top(exponents);
-        if let Matrix::Sparse(sparse) = matrix {
-            out[2 * packs] = row[2 * packs];
-            // As a branch, so that a step does not wait for its largest exponent.
-            return match (sparse.degree, top.abs().simd_le(NEAR).all_true()) {
-                (2, true) => {
-                    access.sparse_product(mantissas, exponents, sparse.of_degree::<2>(), out)
-                }
-                (3, true) if const { S::f64s::LEN > 2 } => {
-                    access.sparse_product(mantissas, exponents, sparse.of_degree::<3>(), out)
-                }
-                _ => self.finish_apart(row, matrix, out),
-            };
-        }
+        let dense = match matrix {
+            Matrix::Dense(dense) => dense,
+            Matrix::Sparse(sparse) => {
+                out[2 * packs] = row[2 * packs];
+                // As a branch, so that a step does not wait for its largest exponent.
+                return match (sparse.degree, top.abs().simd_le(NEAR).all_true()) {
+                    (2, true) => {
+                        access.sparse_product(mantissas, exponents, sparse.of_degree::<2>(), out)
+                    }
+                    (3, true) if const { S::f64s::LEN > 2 } => {
+                        access.sparse_product(mantissas, exponents, sparse.of_degree::<3>(), out)
+                    }
+                    _ => self.finish_apart(row, matrix, out),
+                };
+            }
+        };
         out[2 * packs] = *(access.load(&row[2 * packs]) + top);
         let (out_mantissas, out_exponents) = access.planes_mut(out);
         for pack in 0..packs {
@@ -107,7 +91,8 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
             aligned[pack] = *narrow(access.load(&mantissas[pack]), exponent, TOP.into(), DROPPED);
             out_exponents[pack] = *access.splat(0.0);
         }
-        let least = access.product(Sum, aligned, matrix, out_mantissas);
+        let least =
+            access.dense_product(Sum { seed: 0.0, excess: EXCESS }, aligned, dense, out_mantissas);
         if least.simd_ge(LEVEL * power_of_two(TOP + LIFT)).all_true() {
             return;
         }
@@ -225,7 +210,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
             // Where every term is zero this is NaN, which `narrow` drops.
             let exponent = self.sources(exponents, entry) + self.float(entry, 1) - largest;
             let value = narrow(self.sources(mantissas, entry), exponent, 0.0, -200.0);
-            total = Sum.next(total, value, self.float(entry, 0));
+            total = value.mul_add(self.float(entry, 0), total);
         }
         (total, largest)
     }
