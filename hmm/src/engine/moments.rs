@@ -213,7 +213,7 @@ impl<T: Real> Moments<T> {
 }
 
 impl Moments<f64> {
-    /// Adds a block of points with a total `weight` above zero. `add` adds their sums about the
+    /// Adds a block of points with a total `weight`. `add` adds their sums about the
     /// origin, of which `products` are second moments.
     ///
     /// The origin always speaks for a fair share of the weight, so it is only some deviations from
@@ -226,7 +226,7 @@ impl Moments<f64> {
         add: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let before = self.weight;
-        if weight > before * Wide::from(16.0) {
+        if self.origin.is_empty() || weight > before * Wide::from(16.0) {
             self.centre_on(&heaviest(), products);
         }
         let result = add(self);

@@ -161,32 +161,3 @@ fn every_shape_at_every_state_count() {
     });
     each.reduce(Report::default, Report::merge).conclude();
 }
-
-#[test]
-fn posteriors_near_the_least_float_keep_their_digits() {
-    use hmm::number::Real;
-    use hmm::prelude::*;
-
-    let chains = [0.0, 1e-300].map(|back| vec![vec![0.9, 0.1], vec![back, 1.0]]);
-    let emissions =
-        [[1e-3, 1.0 - 1e-3], [0.7, 0.3]].map(|row| Categorical::new(row.into()).unwrap());
-    let symbols = vec![0; 110];
-    for rows in chains {
-        let model = Hmm::from_rows(vec![1.0, 0.0], rows, emissions.to_vec()).unwrap();
-        let exact = model.convert::<Exact>().posteriors(&symbols).unwrap();
-        let truths: Vec<f64> = (0..symbols.len()).map(|t| exact.at(t, 0).to_f64()).collect();
-        assert!(truths.iter().any(|&truth| truth < 1e-300));
-        for (set, lanes) in
-            hmm::InstructionSet::available().into_iter().flat_map(|set| [(set, 1), (set, 8)])
-        {
-            let gamma =
-                model.clone().on(set).posteriors_each(&vec![&symbols; lanes]).remove(0).unwrap();
-            for (t, truth) in truths.iter().enumerate().filter(|(_, truth)| **truth > 1e-305) {
-                assert!(
-                    (gamma.at(t, 0) / truth - 1.0).abs() < 1e-12,
-                    "{set:?}, {lanes} lanes, step {t}"
-                );
-            }
-        }
-    }
-}

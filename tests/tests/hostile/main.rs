@@ -12,6 +12,7 @@ mod answers;
 mod cases;
 mod chain;
 mod directed;
+mod faint;
 mod families;
 mod figure;
 mod judge;

@@ -83,9 +83,14 @@ impl<E: Family> Scene<E> {
         seen.retain(|(count, _)| *count != Wide::ZERO);
         seen.sort_by(|(a, _), (b, _)| b.compare(a));
         if let Some(random) = nudge {
+            // Moves in random directions mostly cancel, so at times all the values go one way.
+            let one_way = random.chance(0.5).then(|| random.below(1 << 30) as u64);
             for (count, value) in &mut seen {
                 *count *= Wide::from(1.0 + f64::EPSILON * random.sign());
-                *value = E::nudged(value, random);
+                *value = match one_way {
+                    Some(seed) => E::nudged(value, &mut Random::new(seed)),
+                    None => E::nudged(value, random),
+                };
             }
         }
         let (old, top) = (&self.emissions[state], seen.first().map_or(Wide::ONE, |own| own.0));

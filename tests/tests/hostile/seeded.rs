@@ -81,7 +81,7 @@ fn play<E: Family>(plan: Plan, random: &mut Random) -> Report {
         let (count, lengths) = match plan.size {
             Size::Small => (random.among(1..=3), 1..=random.pick(&[3, 8])),
             Size::Batch => (random.among(1..=20), 1..=random.pick(&[4, 12, 12, 80 / states + 20])),
-            Size::ManyStates => (random.pick(&[1, 1, 2, 5, 9]), 1..=12),
+            Size::ManyStates => (random.pick(&[1, 1, 2, 5, 9]), 1..=random.pick(&[12, 12, 40])),
             Size::Long => (random.pick(&[1, 1, 1, 2, 3]), 2000..=2000 + 30_000 / states),
             Size::Crowd => (random.among(100..=1000), 1..=random.pick(&[20, 100])),
         };

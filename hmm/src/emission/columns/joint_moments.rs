@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Features, Pack, Scratch, Wide, load, splat, sum, vectorised, weighted};
+use super::{Features, LEAST_WEIGHT, Pack, Scratch, Wide, load, splat, sum, vectorised, weighted};
 use crate::engine::Moments;
 use crate::engine::moments::Detail;
 use crate::engine::vector::SAFE_SQUARES;
@@ -51,7 +51,7 @@ pub(super) fn add_triangle_moments(
     moments: &mut Moments<f64>,
 ) {
     let (moments, mut own) = (moments.keeping(|| Detail::empty_triangle(size)), Moments::new());
-    if add_joint_moments(block, size, weights, &mut own) {
+    if add_joint_moments(block, size, weights, &mut own) && own.weight >= LEAST_WEIGHT {
         let about = &own;
         own.detail = Detail::Triangle(
             vectorised!(block.instructions, simd => triangle(simd, block, weights, about)),

@@ -6,6 +6,10 @@ use fearless_simd::prelude::*;
 
 use super::pack::{LANES, Pack, each_lane, load, splat, transpose};
 use super::{InstructionSet, vectorised};
+use crate::limits::LOWEST_LOG_DENSITY;
+
+/// Larger floats are left to a family's own check. It is below the limit of a supplied logarithm.
+const ORDINARY: f64 = -LOWEST_LOG_DENSITY / 2.0;
 
 /// Some consecutive steps of one sequence.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,8 +93,8 @@ impl Group<'_> {
         Slot { features: self.features, next: self.index, groups: self.groups, lane }
     }
 
-    /// Writes eight vectors at once, and says whether they were all finite and of the right length,
-    /// as every family with a kernel then takes them.
+    /// Writes eight vectors at once, and says whether they were all [`ORDINARY`] and of the right
+    /// length, as every family with a kernel then takes them.
     #[inline(always)]
     pub(crate) fn put_vectors(&mut self, vectors: [&[f64]; LANES]) -> bool {
         let len = vectors[0].len();
@@ -113,19 +117,29 @@ impl Block<'_> {
     pub(crate) fn fill_lanes<X>(&mut self, spans: [&[X]; LANES], reader: &impl Reader<X>) {
         let groups = if self.features.is_empty() { 0 } else { self.present.len() };
         let (shared, mut done) = (spans.iter().fold(groups, |len, span| span.len().min(len)), 0);
-        while done < self.present.len() {
-            let unusual = fill_usual(
-                self.instructions,
-                self.features,
-                self.present,
-                (&spans, done..shared),
-                reader,
-            );
-            done = if unusual < shared { unusual + LANES } else { usize::MAX };
-            for (lane, span) in spans.iter().enumerate().filter(|(_, span)| span.len() > unusual) {
-                let steps = &span[unusual..done.min(span.len())];
-                self.fill_cells(steps, (unusual * LANES + lane, LANES), lane, reader);
-            }
+        while done < shared {
+            let (features, present) = (&mut *self.features, &mut *self.present);
+            let unusual =
+                fill_usual(self.instructions, features, present, (&spans, done..shared), reader);
+            done = shared.min(unusual + LANES);
+            self.fill_steps(&spans, unusual..done, reader);
+        }
+        self.fill_steps(&spans, shared..self.present.len(), reader);
+    }
+
+    /// Reads as many of some `steps` as each span has, one by one.
+    #[inline]
+    fn fill_steps<X>(
+        &mut self,
+        spans: &[&[X]; LANES],
+        steps: Range<usize>,
+        reader: &impl Reader<X>,
+    ) {
+        for (lane, span) in
+            spans.iter().enumerate().filter(|(_, span)| span.len().min(steps.end) > steps.start)
+        {
+            let own = &span[steps.start..steps.end.min(span.len())];
+            self.fill_cells(own, (steps.start * LANES + lane, LANES), lane, reader);
         }
     }
 
@@ -174,10 +188,10 @@ fn fill_usual<X>(
             None => return index,
         }
     }
-    wanted.end.max(wanted.start)
+    wanted.end
 }
 
-/// Writes a pack for each dimension, `stride` apart, and says whether every float is finite.
+/// Writes a pack for each dimension, `stride` apart, and says whether every float is [`ORDINARY`].
 fn transpose_vectors(
     instructions: InstructionSet,
     vectors: &[&[f64]; LANES],
@@ -193,8 +207,8 @@ fn transpose_vectors(
             let mut rows = [splat(simd, 0.0); LANES];
             for (lane, (row, vector)) in rows.iter_mut().zip(vectors).enumerate() {
                 *row = load(simd, &vector[first..first + LANES].as_chunks().0[0]);
-                // Only what is not finite leaves anything when multiplied by zero.
-                residues[lane % 2] = row.mul_add(0.0, residues[lane % 2]);
+                // Only what has overflowed, or is NaN, leaves anything when multiplied by zero.
+                residues[lane % 2] = (*row * (f64::MAX / ORDINARY)).mul_add(0.0, residues[lane % 2]);
             }
             for (offset, column) in transpose(rows).into_iter().enumerate() {
                 out[(first + offset) * stride] = *column;

@@ -66,7 +66,7 @@ pub trait Column: Send + Sync {
     fn log2_densities(&self, observations: Features<'_>, out: &mut [Pack]);
 
     /// Adds the observations to `tally` as `Emission::count` would; the caller adds to its total.
-    /// The weights sum to more than 2⁻⁹⁰⁰.
+    /// Some weight is above zero.
     fn count(&self, observations: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>);
 
     /// Whether some part of `tally` is so small that weights lost below 2⁻⁷⁰⁰ could matter to it.

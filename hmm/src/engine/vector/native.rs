@@ -62,7 +62,7 @@ pub(super) fn pick<S: Simd>(table: Vector<S>, indices: Vector<S>) -> Option<Vect
     None
 }
 
-/// The mantissas in [½, 1) of zeros or positive normal floats.
+/// The mantissas in [½, 1) of positive normal floats, and 1 for zeros.
 #[inline(always)]
 pub(super) fn mantissa<S: Simd>(values: Vector<S>) -> Option<Vector<S>> {
     let simd = values.simd;

@@ -79,6 +79,12 @@ impl Shape {
         if self.layout == Layout::Lanes { LANES } else { 1 }
     }
 
+    /// The number of states in a pack.
+    #[inline]
+    pub(crate) fn states_in_pack(self) -> usize {
+        LANES / self.lanes()
+    }
+
     /// The number of packs in a plane.
     #[inline]
     pub(crate) fn packs(self) -> usize {

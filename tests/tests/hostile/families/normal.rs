@@ -57,7 +57,7 @@ impl Family for DiagonalGaussian {
     type Value = Option<Vec<f64>>;
 
     fn draw(random: &mut Random, states: usize) -> (Vec<Self>, Vec<Self::Value>) {
-        let (dimensions, count) = (random.pick(&[1, 2, 2, 3, 5]), 8 + states.min(8));
+        let (dimensions, count) = (random.pick(&[1, 2, 2, 3, 5, 8, 11]), 8 + states.min(8));
         let axes: Vec<_> = (0..dimensions).map(|_| Axis::draw(random, states, count)).collect();
         let emission = |state: usize| {
             let (means, variances) = axes.iter().map(|axis| axis.normals[state]).unzip();

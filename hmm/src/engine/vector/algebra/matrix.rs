@@ -82,7 +82,7 @@ impl Store {
     /// Where one of the chain's edges stands in the listing, unless it is zero, and its first
     /// float. The place is its entry times the targets in a pack, plus its target's lane.
     pub(crate) fn find(&self, edge: usize) -> Option<(usize, f64)> {
-        self.listing().find(edge, self.entry())
+        self.listing().find(edge, self.shape.states_in_pack())
     }
 
     #[inline]
@@ -91,11 +91,6 @@ impl Store {
             let edges: Vec<_> = self.edges().collect();
             Listing::new(self.shape, &edges, |p, terms| self.listed(p, terms))
         })
-    }
-
-    /// The floats in an entry.
-    fn entry(&self) -> usize {
-        LANES / self.shape.lanes()
     }
 
     /// Each `(source, target, probability)`.
@@ -128,7 +123,7 @@ impl Store {
     }
 
     fn tiled(&self, floats: usize) -> Buffer {
-        let (states, entry) = (self.shape.states, self.entry());
+        let (states, entry) = (self.shape.states, self.shape.states_in_pack());
         let mut buffer = Buffer::for_packs(floats.div_ceil(LANES));
         let floats = buffer.packs_mut().as_flattened_mut();
         if self.shape.paths == Paths::Best {

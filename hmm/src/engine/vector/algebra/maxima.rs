@@ -7,16 +7,26 @@ use super::{Access, Matrix};
 use crate::engine::vector::pack::{LANES, Pack, Vector, load};
 use crate::recursion::Algebra;
 
-pub(super) struct Maxima<S, const SINGLE: bool, const PACKS: usize> {
+/// A row whose best score is further than this from zero is lowered before the transitions are
+/// added, which it would otherwise round.
+const NEAR: f64 = 1024.0;
+
+pub(super) struct Maxima<'a, S, const SINGLE: bool, const PACKS: usize> {
     access: Access<S, SINGLE, PACKS>,
+    /// Room for one plane.
+    lowered: &'a mut [Pack],
     one: f64,
 }
 
-impl<S, const SINGLE: bool, const PACKS: usize> Maxima<S, SINGLE, PACKS> {
+impl<'a, S, const SINGLE: bool, const PACKS: usize> Maxima<'a, S, SINGLE, PACKS> {
     #[inline(always)]
-    pub(super) fn new(access: Access<S, SINGLE, PACKS>) -> Self {
+    pub(super) fn new(access: Access<S, SINGLE, PACKS>, lowered: &'a mut [Pack]) -> Self {
         // With few states a step waits on its last result, and an addition gives that sooner.
-        Self { access, one: if (1..=4).contains(&PACKS) { 1.0 } else { std::hint::black_box(1.0) } }
+        Self {
+            access,
+            lowered,
+            one: if (1..=4).contains(&PACKS) { 1.0 } else { std::hint::black_box(1.0) },
+        }
     }
 }
 
@@ -60,7 +70,7 @@ impl Gather for Largest {
     }
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<S, SINGLE, PACKS> {
+impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<'_, S, SINGLE, PACKS> {
     type Cell = Pack;
     type Matrix<'m> = Matrix<'m>;
 
@@ -84,7 +94,23 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<S, SING
         // Scores near zero keep their digits, however long the sequence.
         let top = access.top(&row[..packs]);
         out[packs] = *(access.load(&row[packs]) + top);
-        access.product(Largest { one: self.one, shift: *top }, &row[..packs], matrix, out);
+        let (mut plane, mut shift, lowered) = (&row[..packs], *top, &mut self.lowered[..packs]);
+        if PACKS > 0 {
+            lowered.copy_from_slice(plane);
+        }
+        // As a branch, so that a step does not wait for its best score.
+        let is_far = top.abs().simd_gt(NEAR).any_true();
+        if is_far {
+            let top = access.load(&std::hint::black_box(shift));
+            for (lowered, score) in lowered.iter_mut().zip(plane) {
+                *lowered = *(access.load(score) - top);
+            }
+            shift = [0.0; LANES];
+        }
+        if PACKS > 0 || is_far {
+            plane = lowered;
+        }
+        access.product(Largest { one: self.one, shift }, plane, matrix, out);
     }
 }
 

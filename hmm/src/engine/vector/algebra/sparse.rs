@@ -17,7 +17,7 @@ const PADDED: usize = 3;
 pub(super) struct Listing {
     /// Where each pack's entries start.
     starts: Vec<usize>,
-    /// The number of entries of every pack, or 0 if they differ.
+    /// The number of entries of every pack, or 0 where some list is too long for them to be padded.
     degree: usize,
     fields: Buffer,
     /// For each edge that was given, its entry times the targets in a pack, plus its target's lane.
@@ -40,7 +40,7 @@ impl Listing {
         edges: &[(usize, usize, f64)],
         floats: impl Fn(f64, usize) -> [f64; 2],
     ) -> Self {
-        let width = LANES / shape.lanes();
+        let width = shape.states_in_pack();
         let mut order: Vec<usize> = (0..edges.len()).filter(|&edge| edges[edge].2 > 0.0).collect();
         let packs = |edge: usize| (edges[edge].1 / width, edges[edge].0 / width);
         crate::order::sort_by_key(&mut order, |&edge| packs(edge));

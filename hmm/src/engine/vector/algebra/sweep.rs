@@ -89,9 +89,8 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
                 Paths::All if const { PACKS <= if SINGLE { 1 } else { product::NARROW } } => {
                     sweep.sweep::<_, _, PACKS>(access.simd, &mut sums::Sums { access, aligned })
                 }
-                Paths::Best if const { PACKS == 0 || W::DECODES } => {
-                    sweep.sweep::<_, _, PACKS>(access.simd, &mut maxima::Maxima::new(access))
-                }
+                Paths::Best if const { PACKS == 0 || W::DECODES } => sweep
+                    .sweep::<_, _, PACKS>(access.simd, &mut maxima::Maxima::new(access, aligned)),
                 _ => unreachable!("this algebra is not compiled for this size"),
             }
             true

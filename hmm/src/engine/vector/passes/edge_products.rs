@@ -62,7 +62,7 @@ fn add<'a, S: Simd, const SINGLE: bool, const EDGES: usize>(
         for step in moves.iter() {
             let (alpha, onward) = (step.wide_alpha(access, pack), access.planes(step.onward));
             for (total, entry) in totals.iter_mut().zip(entries) {
-                let exponent = access.sources(onward.1, entry) - access.load(&step.norm[2]);
+                let exponent = access.sources(onward.1, entry) - access.load(step.onward_shift());
                 let exponent = exponent + alpha.1 + access.float(entry, 1);
                 let term = narrow(access.sources(onward.0, entry), exponent, LIFTED, -1180.0);
                 *total = alpha.0.mul_add(term, *total);

@@ -9,7 +9,7 @@ use crate::engine::vector::{Kernel, Span};
 /// A block has planes of about this many packs: enough to repay its fixed costs.
 const PLANE_PACKS: usize = 512;
 
-/// A block has no more packs of features than this, which fit the first cache.
+/// A block of lanes aims at no more packs of features than this, which fit the first cache.
 const FEATURE_PACKS: usize = 384;
 
 #[derive(Clone, Copy)]

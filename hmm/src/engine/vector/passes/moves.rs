@@ -14,13 +14,21 @@ pub(super) const LIFTED: f64 = 300.0;
 /// The part of that power which a wide α takes.
 const ALPHA_LIFTED: f64 = 100.0;
 
+/// For a step: a factor, which is 0 in a lane that makes no move, and what stands at the places below.
+type Norm = [Pack; 3];
+/// In plain rows, a second factor.
+const RAISE: usize = 1;
+/// In wide rows, the exponents to take from α and from `onward`.
+const ALPHA_TOP: usize = 1;
+const ONWARD_SHIFT: usize = 2;
+
 /// The steps of a block that have a next one in some lane.
 #[derive(Clone, Copy)]
 pub(super) struct Moves<'a> {
     pub(super) shape: Shape,
     alpha: &'a [Pack],
     onward: &'a [Pack],
-    norms: &'a [[Pack; 3]],
+    norms: &'a [Norm],
 }
 
 /// One of them.
@@ -28,9 +36,7 @@ pub(super) struct Moves<'a> {
 pub(super) struct Move<'a> {
     pub(super) alpha: &'a [Pack],
     pub(super) onward: &'a [Pack],
-    /// A factor, which is 0 in a lane that makes no move. Then another for plain rows, or else the
-    /// exponents to take from α and from `onward`.
-    pub(super) norm: &'a [Pack; 3],
+    norm: &'a Norm,
 }
 
 impl<'a> Moves<'a> {
@@ -52,10 +58,10 @@ impl<'a> Moves<'a> {
                 if shape.plain {
                     // What the backward step multiplied β by, to bring it back near 1.
                     let raised = access.load(&onward[width - 1]) - access.load(&beta[width - 1]);
-                    norm[1] = *narrow(access.splat(1.0), moves.select(raised, zero), LIFTED, -1000.0);
+                    norm[RAISE] = *narrow(access.splat(1.0), moves.select(raised, zero), LIFTED, -1000.0);
                 } else {
-                    norm[1] = *moves.select(access.load(top), access.splat(f64::INFINITY));
-                    norm[2] = *access.shift(access.planes(onward).1, a_back);
+                    norm[ALPHA_TOP] = *moves.select(access.load(top), access.splat(f64::INFINITY));
+                    norm[ONWARD_SHIFT] = *access.shift(access.planes(onward).1, a_back);
                 }
             }
         });
@@ -89,7 +95,7 @@ impl Move<'_> {
         access: Access<S, SINGLE>,
         pack: usize,
     ) -> Vector<S> {
-        access.load(&self.alpha[pack]) * access.load(&self.norm[0]) * access.load(&self.norm[1])
+        access.load(&self.alpha[pack]) * access.load(&self.norm[0]) * access.load(&self.norm[RAISE])
     }
 
     /// One pack of α/P from a wide row, as a mantissa and an exponent.
@@ -100,16 +106,22 @@ impl Move<'_> {
         pack: usize,
     ) -> (Vector<S>, Vector<S>) {
         let (mantissas, exponents) = access.planes(self.alpha);
-        let exponent = access.load(&exponents[pack]) - access.load(&self.norm[1]);
+        let exponent = access.load(&exponents[pack]) - access.load(&self.norm[ALPHA_TOP]);
         let mantissa = access.load(&mantissas[pack]) * access.load(&self.norm[0]);
         (exponent.simd_gt(f64::NEG_INFINITY).select(mantissa, access.splat(0.0)), exponent)
+    }
+
+    /// What to take from the exponents of a wide `onward`.
+    #[inline(always)]
+    pub(super) fn onward_shift(&self) -> &Pack {
+        &self.norm[ONWARD_SHIFT]
     }
 
     /// Whether plain floats can hold the [`factors`](Self::factors) and their products.
     #[inline(always)]
     pub(super) fn fits<S: Simd, const SINGLE: bool>(self, access: Access<S, SINGLE>) -> bool {
         access.shape.plain
-            || (access.top(access.planes(self.alpha).1) - access.load(&self.norm[1]))
+            || (access.top(access.planes(self.alpha).1) - access.load(&self.norm[ALPHA_TOP]))
                 .simd_le(100.0)
                 .all_true()
     }
@@ -125,9 +137,9 @@ impl Move<'_> {
             return [self.plain_alpha(access, pack), access.load(&self.onward[pack])];
         }
         let (alpha, onward) = (access.planes(self.alpha), access.planes(self.onward));
-        let exponent = access.load(&alpha.1[pack]) - access.load(&self.norm[1]);
+        let exponent = access.load(&alpha.1[pack]) - access.load(&self.norm[ALPHA_TOP]);
         let left = narrow(access.load(&alpha.0[pack]), exponent, ALPHA_LIFTED, -1030.0);
-        let exponent = access.load(&onward.1[pack]) - access.load(&self.norm[2]);
+        let exponent = access.load(&onward.1[pack]) - access.load(&self.norm[ONWARD_SHIFT]);
         let right = narrow(access.load(&onward.0[pack]), exponent, LIFTED - ALPHA_LIFTED, -1150.0);
         [left * access.load(&self.norm[0]), right]
     }

@@ -100,12 +100,13 @@ fn gamma(
             }
             let total = access.finish_sum(total);
             let live = remaining.simd_gt(0.0) & total.simd_gt(0.0);
-            let (factor, least) = (live.select(weights / total, zero), total * LEAST_GAMMA);
+            let (share, least) = (live.select(access.splat(1.0) / total, zero), total * LEAST_GAMMA);
             for pack in 0..access.packs() {
                 let gamma = &mut out[t * step_stride + pack * pack_stride];
-                *gamma = *(access.load(gamma).simd_ge(least).select(access.load(gamma), zero) * factor);
+                *gamma = *(access.load(gamma).simd_ge(least).select(access.load(gamma), zero) * share * weights);
             }
-            *norm = [*top, *(factor * power_of_two(RAISED))];
+            // The weight comes last, since a light one would underflow beside the raised total.
+            *norm = [*top, *(share * power_of_two(RAISED) * weights)];
             (lowest, remaining) = (lowest.min(live.select(top, zero)), remaining - 1.0);
         }
         *lowest

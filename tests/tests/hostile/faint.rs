@@ -1,0 +1,113 @@
+//! Weights, shares and differences at the edge of what floats hold.
+
+use hmm::InstructionSet;
+use hmm::emission::{StudentT, Supplied};
+use hmm::number::Real;
+use hmm::prelude::*;
+
+#[test]
+fn posteriors_near_the_least_float_keep_their_digits() {
+    let chains = [0.0, 1e-300].map(|back| vec![vec![0.9, 0.1], vec![back, 1.0]]);
+    let emissions =
+        [[1e-3, 1.0 - 1e-3], [0.7, 0.3]].map(|row| Categorical::new(row.into()).unwrap());
+    let symbols = vec![0; 110];
+    for rows in chains {
+        let model = Hmm::from_rows(vec![1.0, 0.0], rows, emissions.to_vec()).unwrap();
+        let exact = model.convert::<Exact>().posteriors(&symbols).unwrap();
+        let truths: Vec<f64> = (0..symbols.len()).map(|t| exact.at(t, 0).to_f64()).collect();
+        assert!(truths.iter().any(|&truth| truth < 1e-300));
+        for (set, lanes) in
+            InstructionSet::available().into_iter().flat_map(|set| [(set, 1), (set, 8)])
+        {
+            let gamma =
+                model.clone().on(set).posteriors_each(&vec![&symbols; lanes]).remove(0).unwrap();
+            for (t, truth) in truths.iter().enumerate().filter(|(_, truth)| **truth > 1e-305) {
+                assert!(
+                    (gamma.at(t, 0) / truth - 1.0).abs() < 1e-12,
+                    "{set:?}, {lanes} lanes, step {t}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_light_sequence_keeps_its_counts() {
+    let emissions = vec![Categorical::new(vec![0.4, 0.4, 0.2]).unwrap(); 2];
+    let rows = vec![vec![0.9, 0.1], vec![0.0, 1.0]];
+    let model = Hmm::from_rows(vec![1.0, 0.0], rows, emissions).unwrap();
+    let data = [(vec![0, 1, 0, 1], 1.0), (vec![2, 2], 1e-250)];
+    let data = data.map(|(sequence, weight)| Weighted { sequence, weight });
+    for set in InstructionSet::available() {
+        let fit = BaumWelch::new().iterations(1).fit(&model.on(set), &data).unwrap();
+        // The states emit alike, so γ for state 0 at step t is 0.9ᵗ.
+        let truth = 1.9e-250 / 3.439;
+        assert!((fit.model.emission(0).probability(2) / truth - 1.0).abs() < 1e-12, "{set:?}");
+    }
+}
+
+#[test]
+fn a_component_whose_weights_vanish_in_its_moments_is_still_trained() {
+    let data: Vec<f64> = (0..10).map(|t| 0.3 * f64::from(t).sin()).collect();
+    for far in 425..450 {
+        let components = [0.0, far.into()].map(|x| StudentT::new(x, 1.0, 200.0).unwrap());
+        let mixture = Mixture::new(vec![0.5; 2], components.into()).unwrap();
+        let model = Hmm::from_rows(vec![1.0], vec![vec![1.0]], vec![mixture]).unwrap();
+        let fit = BaumWelch::new().iterations(1).fit(&model, &[&data]).unwrap();
+        assert!(fit.model.emission(0).components()[1].location().abs() < 0.3, "{far}");
+    }
+}
+
+#[test]
+fn a_faint_regression_beside_another_part_stays_finite() {
+    let state =
+        |mean| (Gaussian::new(mean, 1.0).unwrap(), Regression::new(vec![0.0, 1.0], 1.0).unwrap());
+    let model =
+        Hmm::from_rows(vec![0.5; 2], vec![vec![0.5; 2]; 2], vec![state(0.0), state(37.5)]).unwrap();
+    let step = |level: f64, t: u8| {
+        (Some(level + f64::from(t).sin()), Some(vec![f64::from(t * t), t.into()]))
+    };
+    let heavy: Vec<_> = (0..12).map(|t| step(37.5 * f64::from(t % 2), t)).collect();
+    let light = vec![step(0.0, 0), (Some(37.5), None)];
+    let fit = |weight| {
+        let data =
+            [Weighted { sequence: &heavy, weight: 1.0 }, Weighted { sequence: &light, weight }];
+        BaumWelch::new().iterations(1).fit(&model, &data).unwrap().model.emission(1).1.variance()
+    };
+    for weight in [1e-2, 1e-4, 1e-8] {
+        assert!((fit(weight) / fit(0.0) - 1.0).abs() < 1e-12, "{weight}");
+    }
+}
+
+fn supplied(start: Vec<f64>, rows: Vec<Vec<f64>>) -> Hmm<Supplied> {
+    let states = start.len();
+    let emissions = (0..states).map(|state| Supplied::new(state, states).unwrap()).collect();
+    Hmm::from_rows(start, rows, emissions).unwrap()
+}
+
+#[test]
+fn a_large_score_does_not_round_the_next_transition() {
+    let model = supplied(vec![1.0, 0.0], vec![vec![0.49999, 0.50001], vec![0.5, 0.5]]);
+    for (first, set) in [-1e12, 1e17]
+        .into_iter()
+        .flat_map(|x| InstructionSet::available().into_iter().map(move |set| (x, set)))
+    {
+        for lanes in [1, 8] {
+            let paths = model.on(set).viterbi_each(&vec![[[first, 0.0], [0.0, 0.0]]; lanes]);
+            assert_eq!(paths[0].as_ref().unwrap().states, [0, 1], "{first} on {set:?}");
+        }
+    }
+}
+
+#[test]
+fn a_batch_refuses_the_long_vectors_that_one_sequence_does() {
+    let model = supplied(vec![0.125; 8], vec![vec![0.125; 8]; 8]);
+    for (bad, entry) in [1e297, 1.5e308, f64::INFINITY, f64::NAN].into_iter().zip(4..) {
+        let mut batch = vec![[[-1.0; 8]; 5]; 8];
+        batch[3][2][entry] = bad;
+        let scores = model.log_likelihood_each(&batch);
+        let error = scores[3].as_ref().unwrap_err();
+        assert_eq!((error.sequence(), error.step()), (Some(3), Some(2)));
+        assert!((scores[2].as_ref().unwrap() + 5.0).abs() < 1e-12);
+    }
+}
