@@ -53,14 +53,6 @@ impl<T: Number> Gamma<T> {
         Self::new(shape.over(&rate), shape)
     }
 
-    /// The distribution with this mean and standard deviation.
-    pub fn from_mean_and_deviation(mean: T, deviation: T) -> Result<Self> {
-        require_positive("mean", &mean)?;
-        require_positive("deviation", &deviation)?;
-        let ratio = mean.over(&deviation);
-        Self::new(mean, ratio.times(&ratio))
-    }
-
     /// The mean.
     pub fn mean(&self) -> T {
         self.mean.clone()
@@ -106,8 +98,21 @@ impl<T: Number> Gamma<T> {
 fn own_divergence<T: Real>(moments: &Moments<T>) -> T {
     match &moments.detail {
         Detail::Divergence(sum) => T::narrow(&sum.over(moments.weight())),
+        _ if T::PRECISION == Precision::Rounded => T::from_f64(divergence_of_moments(moments)),
         _ => logarithm(&moments.mean(0)).minus(&moments.mean(1)),
     }
+}
+
+/// For counts of version 1, which kept only moments. Where the difference drowns in rounding
+/// error, a series in their spreads holds.
+fn divergence_of_moments<T: Real>(moments: &Moments<T>) -> f64 {
+    let (mean, log_mean) = (moments.mean(0), moments.mean(1));
+    let difference = mean.ln().minus(&log_mean).to_f64();
+    let error = 4.0 * f64::EPSILON * (1.0 + log_mean.to_f64().abs());
+    let variance = |of: (usize, &T)| moments.spread(of, of).over(moments.weight());
+    let relative = T::narrow(&variance((0, &mean)).over(&mean.widen().times(&mean.widen())));
+    let series = relative.to_f64() / 6.0 + T::narrow(&variance((1, &log_mean))).to_f64() / 3.0;
+    if (series - difference).abs() <= error { series } else { difference.max(0.0) }
 }
 
 /// ln x, which in `Exact` has digits to spare for that difference.

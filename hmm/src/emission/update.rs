@@ -14,6 +14,8 @@ use crate::{Error, ErrorKind, Result};
 type WideOf<E> = <<E as Emission>::Number as Real>::Wide;
 
 /// What an update may change: by default, everything. States are given by index.
+///
+/// Inside a tuple or a mixture, a parameter is given by its path, as in `components[0].mean`.
 pub trait Rules<T> {
     /// Whether a state's parameter keeps its value.
     fn is_frozen(&self, _state: usize, _parameter: &str) -> bool {

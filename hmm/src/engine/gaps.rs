@@ -105,6 +105,15 @@ impl Gaps {
         Self(if gaps.iter().all(IBig::is_zero) { Vec::new() } else { gaps })
     }
 
+    /// Whether narrowing could have left these gaps beside these numerators.
+    pub(crate) fn fit<W: Semiring>(&self, row: &[W]) -> bool {
+        let top = row.iter().filter_map(exponent).fold(f64::NEG_INFINITY, f64::max);
+        let is_far_behind = |value: &W| exponent(value).is_none_or(|own| top - own > WIDEST / 2.0);
+        let fits =
+            |(gap, value): (&IBig, &W)| gap.is_zero() || *gap < IBig::ZERO && is_far_behind(value);
+        self.0.len() == row.len() && self.0.iter().zip(row).all(fits)
+    }
+
     /// The gaps of `row · matrix`, where these are the row's.
     #[inline]
     pub(crate) fn onward<W: Semiring>(&self, row: &[W], matrix: &Matrix<W>) -> Self {
@@ -154,16 +163,21 @@ pub(crate) struct Front<W> {
     /// The prior's or, after the last step, α's.
     pub(crate) gaps: Gaps,
     alpha: Vec<W>,
+    /// A vast transition, which only a softmax can give, could bridge a narrowed gap.
+    narrows: bool,
 }
 
 impl<W: Semiring> Front<W> {
-    pub(crate) fn new(prior: &[W]) -> Self {
-        Self { prior: prior.to_vec(), gaps: Gaps::default(), alpha: prior.to_vec() }
+    pub(crate) fn new(prior: &[W], trellis: &Trellis<'_, W>) -> Self {
+        let narrows = !trellis.moves.iter().any(|moves| moves.rows().values().iter().any(is_vast));
+        Self { prior: prior.to_vec(), gaps: Gaps::default(), alpha: prior.to_vec(), narrows }
     }
 
     /// Narrows `weights` and takes their step, and then any transitions out of it.
     pub(crate) fn step(&mut self, weights: &mut [W], matrix: Option<&Matrix<W>>) {
-        self.gaps.narrow(&self.prior, weights);
+        if self.narrows {
+            self.gaps.narrow(&self.prior, weights);
+        }
         let algebra = &mut Scalar::new(weights.len() - 1, W::add_product);
         forward(algebra, |_| matrix, weights, &mut self.prior, &mut self.alpha);
         if let Some(matrix) = matrix {
@@ -178,7 +192,7 @@ pub(crate) fn narrow_all<W: Semiring>(trellis: &mut Trellis<'_, W>) {
     if !(0..trellis.len()).any(|t| trellis.weights.numerators(t).iter().any(is_vast)) {
         return;
     }
-    let (mut front, mut row) = (Front::new(trellis.start), trellis.start.to_vec());
+    let (mut front, mut row) = (Front::new(trellis.start, trellis), trellis.start.to_vec());
     for t in 0..trellis.len() {
         row.clone_from_slice(trellis.weights.row(t));
         front.step(&mut row, trellis.moves(t).map(|moves| &moves.forward));

@@ -81,7 +81,7 @@ impl<T: Number, E: Univariate<Number = T>, S: States> Hmm<E, S> {
             _ => {}
         }
         let beta = later.then(|| betas(&trellis)).transpose()?;
-        let (mut front, mut row) = (Front::new(trellis.start), trellis.start.to_vec());
+        let (mut front, mut row) = (Front::new(trellis.start, &trellis), trellis.start.to_vec());
         let mut residuals = limits::reserved(sequence.len(), 1)?;
         for (t, step) in sequence.iter().enumerate() {
             let mut gaps = front.gaps.clone();
@@ -131,7 +131,7 @@ impl<T: Number, E: Univariate<Number = T>, S: States> Hmm<E, S> {
 fn betas<W: Semiring>(trellis: &Trellis<'_, W>) -> Result<(Rows<W>, Vec<Gaps>)> {
     let mut beta = Rows::zeros(trellis.len(), trellis.states())?;
     let mut gaps = limits::filled(trellis.len(), 1, Gaps::default())?;
-    let (mut front, mut row) = (Front::new(trellis.end), trellis.end.to_vec());
+    let (mut front, mut row) = (Front::new(trellis.end, trellis), trellis.end.to_vec());
     for t in (0..trellis.len()).rev() {
         beta.row_mut(t).clone_from_slice(&front.prior);
         gaps[t].clone_from(&front.gaps);

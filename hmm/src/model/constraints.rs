@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::Names;
-use crate::emission::leaves::selects;
-use crate::emission::{Emission, Parameters};
+use crate::emission::leaves::{Leaf, selects};
+use crate::emission::{Emission, Parameter, Parameters};
 use crate::error::error;
-use crate::number::Ordered;
+use crate::number::{Ordered, Real};
 use crate::text::listed;
 use crate::{Error, Result};
 
@@ -123,15 +123,18 @@ impl Constraints {
 }
 
 /// The numbers of every parameter that `name` selects, of which there must be one.
-fn selected<T: Clone>(mut tree: Parameters<T>, name: &str) -> Result<Vec<T>> {
+fn selected<T: Real>(mut tree: Parameters<T>, name: &str) -> Result<Vec<T>> {
     let (chosen, others): (Vec<_>, Vec<_>) =
         tree.leaves().into_iter().partition(|leaf| selects(name, &leaf.path));
     if chosen.is_empty() {
         let known = listed(others.iter().map(|leaf| format!("`{}`", leaf.path)));
         return Err(error!(Model, "the emission has no parameter `{name}`; name one of {known}"));
     }
-    let lists = chosen.into_iter().flat_map(|leaf| leaf.value.lists());
-    Ok(lists.flat_map(|list| list.to_vec()).collect())
+    let numbers = |leaf: Leaf<'_, T>| match leaf.value {
+        Parameter::Whole(whole) => vec![T::from_f64((*whole).into())],
+        value => value.lists().into_iter().flat_map(|list| list.to_vec()).collect(),
+    };
+    Ok(chosen.into_iter().flat_map(numbers).collect())
 }
 
 pub(super) fn are_equal<T: Ordered>(left: &[T], right: &[T]) -> bool {

@@ -15,7 +15,7 @@ pub(crate) mod special;
 mod wide;
 
 pub use dual::Dual;
-pub use exact::Natural;
+pub(crate) use exact::Natural;
 pub use interval::Interval;
 pub use ladder::{Field, Ordered, Precision, Print, Real, Semiring};
 pub use modular::Modular;

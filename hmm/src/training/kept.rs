@@ -1,14 +1,15 @@
 //! The parts of a model that the data say nothing about.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use num_traits::Zero;
 
 use crate::emission::{Emission, Label};
 use crate::engine::Totals;
-use crate::model::{Hmm, States, Tie};
+use crate::model::{Hmm, SharedParameters, States};
 
 /// A part of the model that an update left as it was, because its expected count was zero.
+/// Of an emission or a component, the parameters that are tied to counted ones still change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kept<State = usize> {
     /// A state's transitions.
@@ -40,22 +41,49 @@ impl KeptParts {
         // What is tied to a counted part changes with it.
         let rows = model.structure.rows.iter().filter(|row| row.states.iter().all(is_idle));
         let idle_rows: HashSet<usize> = rows.flat_map(|row| &row.states).copied().collect();
-        let leaders =
-            model.structure.constraints.leaders(model.state_count(), |tie| *tie == Tie::Emissions);
-        let mut is_counted = vec![false; leaders.len()];
-        leaders
+        let (shared, mut counted) = (SharedParameters::new(&model.structure), HashMap::new());
+        let idle: Vec<_> = model
+            .emissions
             .iter()
             .zip(&totals.emissions)
-            .for_each(|(&i, x)| is_counted[i] |= !x.total().is_zero());
-        for (state, (family, tally)) in model.emissions.iter().zip(&totals.emissions).enumerate() {
+            .map(|(family, tally)| {
+                (!tally.total().is_zero()).then(|| family.idle_components(tally))
+            })
+            .collect();
+        // Whether a state has a parameter, in this component if one is given, that no count reaches.
+        let mut keeps = |state: usize, component: Option<usize>| {
+            let mut tree = model.emissions[state].parameters();
+            let mut leaves = tree.leaves();
+            leaves.retain(|leaf| component.is_none() || leaf.component == component);
+            leaves.is_empty()
+                || leaves.iter().any(|leaf| {
+                    let leaders = &shared.get(&leaf.path).leaders;
+                    let is_counted = |idle: &Option<Vec<usize>>| {
+                        idle.as_ref().is_some_and(|idle| {
+                            leaf.component.is_none_or(|own| !idle.contains(&own))
+                        })
+                    };
+                    let counted: &HashSet<usize> =
+                        counted.entry(leaf.path.to_string()).or_insert_with(|| {
+                            leaders
+                                .iter()
+                                .zip(&idle)
+                                .filter(|(_, idle)| is_counted(idle))
+                                .map(|(&leader, _)| leader)
+                                .collect()
+                        });
+                    !counted.contains(&leaders[state])
+                })
+        };
+        for (state, components) in idle.iter().enumerate() {
             if idle_rows.contains(&state) {
                 self.add(Kept::Row(state));
             }
-            if !is_counted[leaders[state]] {
+            if components.is_none() && keeps(state, None) {
                 self.add(Kept::Emission(state));
-            } else if !tally.total().is_zero() {
-                let idle = family.idle_components(tally).into_iter();
-                idle.for_each(|index| self.add(Kept::Component(state, index)));
+            }
+            for &index in components.iter().flatten().filter(|&&index| keeps(state, Some(index))) {
+                self.add(Kept::Component(state, index));
             }
         }
     }

@@ -12,7 +12,8 @@ use crate::inference::Resumable;
 use crate::number::Ordered;
 use crate::recursion::Edges;
 
-const VERSION: u32 = 1;
+/// Version 1 has no [`Detail`].
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Counts")]
@@ -66,10 +67,10 @@ impl<'de, T: Resumable<Log = f64>> Deserialize<'de> for Counts<T> {
     fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
         let Saved { version, number, checksum, counts } = Saved::deserialize(deserializer)?;
         let refuse = |message: String| Err(de::Error::custom(message));
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return refuse(format!(
-                "the counts are in version {version} of the format, not {VERSION}; read them with \
-                 the release that wrote them"
+                "the counts are in version {version} of the format, and this library reads 1 to \
+                 {VERSION}; read them with the release that wrote them"
             ));
         }
         if number != T::name() {

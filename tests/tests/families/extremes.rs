@@ -192,6 +192,15 @@ fn counts_saved_with_moments_alone_still_serve() -> Result<()> {
 }
 
 #[test]
+fn close_waits_saved_with_moments_alone_give_their_shape() -> Result<()> {
+    // Of 999.9999, 1000 and 1000.0001. So large a shape is the squared mean over the variance.
+    let counts = serde_json::from_str(include_str!("saved/close_gamma_counts.json")).unwrap();
+    let updated = BaumWelch::new().update(&alone(Gamma::new(1.0, 1.0)?), &counts)?;
+    assert!((updated.emission(0).shape() / 1.5e14 - 1.0).abs() < 1e-7);
+    Ok(())
+}
+
+#[test]
 fn an_angle_of_many_turns_is_the_same_angle() -> Result<()> {
     // 10²² radians less its whole turns, from MPFR.
     let (far, near, family) = (1e22, -1.020177392559087, VonMises::new(0.3, 50.0)?);

@@ -79,6 +79,31 @@ fn a_faint_regression_beside_another_part_stays_finite() {
     }
 }
 
+#[test]
+fn a_faint_state_fits_a_line_through_huge_covariates() {
+    let fitted = |unit: f64| {
+        let emissions = [0.0, 12.0].map(|at| Regression::new(vec![at, 1.0 / unit], 1.0).unwrap());
+        let model = Hmm::from_rows(vec![0.5; 2], vec![vec![0.5; 2]; 2], emissions.into()).unwrap();
+        let row =
+            |t: u8| [f64::from(t).cos() + 0.1 * f64::from(t * t).sin(), f64::from(t).cos() * unit];
+        let data: Vec<_> = (0..12).map(row).collect();
+        BaumWelch::new().iterations(1).fit(&model, &[&data]).unwrap().model.emission(1).variance()
+    };
+    assert!((fitted(1e160) / fitted(1.0) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_vast_transition_is_weighed_against_a_vast_outlier() {
+    let emissions = [0.0, 1e7].map(|mean| Gaussian::new(mean, 1.0).unwrap());
+    let base = Hmm::from_rows(vec![0.5; 2], vec![vec![0.5; 2]; 2], emissions.into()).unwrap();
+    let model = base.with_covariates(1).unwrap().with_coefficients(0, 1, -1e13, &[0.0]).unwrap();
+    // Starting in state 1 costs 5e13, and moving there only 1e13.
+    let steps = [Labelled::new(Some(0.0), None), Labelled::new(None, 1)];
+    let path = model.viterbi(&steps, &[[0.0]]).unwrap();
+    assert!(path.states == [0, 1] && (path.log_probability() / -1e13 - 1.0).abs() < 1e-12);
+    assert_eq!(model.posteriors(&steps, &[[0.0]]).unwrap().row(0), [1.0, 0.0]);
+}
+
 fn supplied(start: Vec<f64>, rows: Vec<Vec<f64>>) -> Hmm<Supplied> {
     let states = start.len();
     let emissions = (0..states).map(|state| Supplied::new(state, states).unwrap()).collect();

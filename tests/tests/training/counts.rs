@@ -66,7 +66,7 @@ fn foreign_and_damaged_counts_are_refused() {
         (r#""start":""#, r#""start":"-"#, "damaged"),
         (r#""1":"#, r#""7":"#, "damaged"),
         ("107.0", "108.0", "damaged"),
-        (r#""version":1"#, r#""version":2"#, "version 2"),
+        (r#""version":2"#, r#""version":3"#, "version 3"),
     ];
     for (old, new, words) in edits {
         let error = serde_json::from_str::<Counts>(&text.replacen(old, new, 1)).unwrap_err();

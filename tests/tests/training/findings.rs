@@ -11,8 +11,33 @@ fn what_changes_through_a_tie_is_not_reported_as_kept() -> hmm::Result<()> {
     let fit = |model: Hmm<Poisson>| BaumWelch::new().iterations(1).fit(&model, &[[2, 4]]);
     assert_eq!(fit(loops.clone().build()?)?.kept, [Kept::Row(1), Kept::Emission(1)]);
 
+    let by_name = loops.clone().tie(Tie::Parameter("rate".into()), [0, 1]).build()?;
+    assert_eq!(fit(by_name)?.kept, [Kept::Row(1)]);
+
     let tied = fit(loops.tie(Tie::Rows, [0, 1]).tie(Tie::Emissions, [0, 1]).build()?)?;
     assert_eq!((tied.model.emission(1).rate(), tied.kept), (3.0, vec![]));
+    Ok(())
+}
+
+#[test]
+fn an_emission_that_is_tied_in_part_is_reported_as_kept() -> hmm::Result<()> {
+    let bell = Gaussian::new(0.0, 1.0)?;
+    let states = Hmm::builder().state("Seen", bell.clone()).state("Unseen", bell).start(0, 1.0);
+    let loops = states.transition(0, 0, 1.0).transition(1, 1, 1.0);
+    let model = loops.tie(Tie::Parameter("variance".into()), [0, 1]).build()?;
+    let fit = BaumWelch::new().iterations(1).fit(&model, &[[2.0, 6.0]])?;
+    assert_eq!(*fit.model.emission(1), Gaussian::new(0.0, 4.0)?);
+    assert_eq!(fit.kept, [Kept::Row(1), Kept::Emission(1)]);
+    Ok(())
+}
+
+#[test]
+fn whole_numbers_that_differ_cannot_be_tied() -> hmm::Result<()> {
+    let [few, many] = [5, 10].map(|trials| hmm::emission::Binomial::new(trials, 0.5));
+    let states = Hmm::builder().state("Few", few?).state("Many", many?).start(0, 1.0);
+    let loops = states.transition(0, 0, 1.0).transition(1, 1, 1.0);
+    let error = loops.tie(Tie::Parameter("trials".into()), [0, 1]).build().unwrap_err();
+    assert!(error.to_string().contains("what they share differs"), "{error}");
     Ok(())
 }
 

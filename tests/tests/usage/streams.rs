@@ -191,6 +191,27 @@ fn a_saved_filter_resumes_bit_for_bit() {
 }
 
 #[test]
+fn a_filter_of_version_1_resumes() {
+    let text = r#"{"version":1,"number":"f64","states":["Cold","Hot"],
+        "fingerprint":"affc7a747f8063f8","steps":1,"alpha":["5e-2*2^0","3.5e-1*2^0","1e0*2^0"]}"#;
+    let model = hmm_tests::models::Diary::<f64>::new();
+    let resumed = model.resume(&serde_json::from_str(text).unwrap()).unwrap();
+    assert!((resumed.probabilities().last().unwrap() - 0.875).abs() < 1e-15);
+    assert!((resumed.log_likelihood() - 0.4f64.ln()).abs() < 1e-15);
+}
+
+#[test]
+fn resuming_leaves_gaps_that_grew_slowly_as_they_were() {
+    let emissions = [0.0, 8e5].map(|mean| Gaussian::new(mean, 1.0).unwrap());
+    let rows = vec![vec![1.0, 0.0], vec![0.0, 1.0]];
+    let model = Hmm::from_rows(vec![0.5; 2], rows, emissions.into()).unwrap();
+    let mut filter = model.filter();
+    filter.push_all(&[0.0; 4]).unwrap();
+    let saved = filter.save().unwrap();
+    assert_eq!(model.resume(&saved).unwrap().save().unwrap(), saved);
+}
+
+#[test]
 fn a_saved_filter_is_checked_against_the_model() {
     let mut filter = Diary::<f64>::new().filter();
     filter.push(Cones::Three).unwrap();
@@ -201,7 +222,11 @@ fn a_saved_filter_is_checked_against_the_model() {
         let changed: SavedFilter = serde_json::from_value(changed).unwrap();
         Diary::<f64>::new().resume(&changed).unwrap_err().to_string()
     };
-    assert!(refusal("version", 2.into()).contains("version 2"));
+    assert!(refusal("version", 3.into()).contains("version 3"));
+    for gaps in [["5000", "0"], ["-1", "0"], ["0", "x"]] {
+        let alpha = [&["0.5*2^0"; 3][..], &gaps].concat();
+        assert!(refusal("alpha", alpha.into()).contains("damaged"), "{gaps:?}");
+    }
     assert!(refusal("number", "Exact".into()).contains("saved in Exact"));
     assert!(refusal("states", ["Cold", "Warm"].into()).contains("Warm where the model has Hot"));
     let half = "0.5*2^0";

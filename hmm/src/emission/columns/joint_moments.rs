@@ -51,7 +51,10 @@ pub(super) fn add_triangle_moments(
     moments: &mut Moments<f64>,
 ) {
     let (moments, mut own) = (moments.keeping(|| Detail::empty_triangle(size)), Moments::new());
-    if add_joint_moments(block, size, weights, &mut own) && own.weight >= LEAST_WEIGHT {
+    let is_plain = add_joint_moments(block, size, weights, &mut own);
+    // The triangle is found with weights that sum to 1.
+    let fits = |x: usize| own.second[x * size + x] <= own.weight * Wide::from(*SAFE_SQUARES.end());
+    if is_plain && own.weight >= LEAST_WEIGHT && (0..size).all(fits) {
         let about = &own;
         own.detail = Detail::Triangle(
             vectorised!(block.instructions, simd => triangle(simd, block, weights, about)),

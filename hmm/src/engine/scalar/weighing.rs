@@ -44,7 +44,7 @@ pub(crate) fn weigh<T: Real>(
 }
 
 impl<T: Real> ScalarEngine<T> {
-    /// How many numbers a step this many tables keep.
+    /// The numbers that `tables` tables keep for each step.
     pub(crate) fn columns(&self, tables: usize) -> usize {
         tables * (self.chain.states() + 1)
     }

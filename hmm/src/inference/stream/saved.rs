@@ -11,7 +11,8 @@ use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Exact, Interval, Natural, Precision, Real, Wide};
 
-const VERSION: u32 = 1;
+/// Version 1 has no gaps.
+const VERSION: u32 = 2;
 
 /// All that a [`Filter`] knows, without its model. The feature `serde` writes and reads it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,11 +24,9 @@ pub struct SavedFilter {
     states: Vec<String>,
     fingerprint: String,
     steps: u64,
-    /// α's numerators and then their denominator, as text that loses no bit.
+    /// α's numerators and then their denominator, as text that loses no bit. Behind a vast outlier,
+    /// a further power of 2 for each numerator follows.
     alpha: Vec<String>,
-    /// Behind a vast outlier, a further power of 2 for each numerator.
-    #[cfg_attr(feature = "serde", serde(default))]
-    gaps: Vec<String>,
 }
 
 /// A number type whose filters can be saved: `f64`, [`Exact`] and [`Interval`].
@@ -101,13 +100,14 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Filter<E, S> {
     /// # Errors
     /// An interval's binary exponent is past ±2²⁴, too large to write.
     pub fn save(&self) -> Result<SavedFilter> {
-        let alpha: Vec<String> = self.row().map(|value| T::write(&value)).collect();
+        let mut alpha: Vec<String> = self.row().map(|value| T::write(&value)).collect();
         if !self.row().zip(&alpha).all(|(value, text)| T::read(text) == Some(value)) {
             return Err(error!(
                 Limit,
                 "the filter's probabilities are too small to write exactly; filter in `f64`"
             ));
         }
+        alpha.extend(self.gaps.0.iter().map(ToString::to_string));
         Ok(SavedFilter {
             version: VERSION,
             number: T::name(),
@@ -115,7 +115,6 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Filter<E, S> {
             fingerprint: self.model.fingerprint(),
             steps: self.len() as u64,
             alpha,
-            gaps: self.gaps.0.iter().map(ToString::to_string).collect(),
         })
     }
 }
@@ -127,12 +126,12 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// It is damaged, or was saved with another model. To change models, resume with the old one
     /// and then call [`Filter::switch_to`].
     pub fn resume(&self, saved: &SavedFilter) -> Result<Filter<E, S>> {
-        let SavedFilter { version, number, states, fingerprint, steps, alpha, gaps } = saved;
-        if *version != VERSION {
+        let SavedFilter { version, number, states, fingerprint, steps, alpha } = saved;
+        if !(1..=VERSION).contains(version) {
             return Err(error!(
                 Format,
-                "the filter was saved in version {version} of the format, not {VERSION}; read it with \
-                 the release that wrote it"
+                "the filter was saved in version {version} of the format, and this library reads 1 to \
+                 {VERSION}; read it with the release that wrote it"
             ));
         }
         if *number != T::name() {
@@ -150,6 +149,7 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
                  then call `switch_to`"
             ));
         }
+        let (alpha, gaps) = alpha.split_at(alpha.len().min(states.len() + 1));
         let alpha: Option<Vec<_>> = alpha.iter().map(|text| T::read(text)).collect();
         let alpha = alpha.filter(|row| {
             matches!(row.split_last(), Some((denominator, numerators)) if !denominator.is_zero()
@@ -157,14 +157,11 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
                 && !numerators.iter().all(Zero::is_zero))
         });
         let gaps: Option<Vec<_>> = gaps.iter().map(|text| text.parse().ok()).collect();
-        let most = if T::PRECISION == Precision::Rounded && *steps > 0 { states.len() } else { 0 };
-        let gaps = gaps.filter(|gaps| [0, most].contains(&gaps.len())).map(Gaps);
-        match (alpha, gaps, isize::try_from(*steps)) {
-            (Some(mut alpha), Some(mut gaps), Ok(steps)) => {
-                if gaps.is_empty() {
-                    // A file with no gaps may hold them in α itself.
-                    gaps.narrow(&vec![One::one(); alpha.len()], &mut alpha);
-                }
+        let may_have_gaps = T::PRECISION == Precision::Rounded && *steps > 0;
+        match (alpha, gaps.map(Gaps), isize::try_from(*steps)) {
+            (Some(alpha), Some(gaps), Ok(steps))
+                if gaps.is_empty() || may_have_gaps && gaps.fit(&alpha[..states.len()]) =>
+            {
                 Ok(Filter::after(self, steps as usize, Some(&alpha), gaps))
             }
             _ => Err(error!(

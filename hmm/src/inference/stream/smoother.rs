@@ -35,7 +35,7 @@ impl<E: Emission, S: States> Hmm<E, S> {
     /// A smoother that answers for each step once `lag` more have arrived. A lag of 0 filters.
     ///
     /// # Errors
-    /// So many steps would pass [`TABLE_BYTES`](limits::TABLE_BYTES).
+    /// So many steps would pass [`TABLE_BYTES`](limits::TABLE_BYTES), or the memory that is available.
     pub fn smoother(&self, lag: usize) -> Result<Smoother<E, S>> {
         let width = self.state_count() + 1;
         limits::list(lag, 4 * width * size_of::<Work<E>>(), "steps of lag")?;

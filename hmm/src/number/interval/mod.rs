@@ -71,13 +71,8 @@ impl<const BITS: usize> Interval<BITS> {
         self.0.lower <= near.lower && near.upper <= self.0.upper
     }
 
-    /// Whether the two have a value in common.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        !self.is_certainly_below(other) && !other.is_certainly_below(self)
-    }
-
     /// Whether every value here is less than every value of `other`.
-    pub fn is_certainly_below(&self, other: &Self) -> bool {
+    pub(crate) fn is_certainly_below(&self, other: &Self) -> bool {
         self.0.upper < other.0.lower
     }
 
