@@ -76,6 +76,12 @@ pub fn parameter_figures(parameters: &Parameters<f64>) -> Vec<Figure> {
             (name, _) if VARIANCES.contains(&name) => {
                 figures.extend(values.map(|value| Figure::relative("updated variance", value)));
             }
+            ("coefficients", _) => {
+                // The intercept is the mean where the covariates are 0.
+                let mut values = values;
+                figures.extend(values.next().map(|mean| Figure::mean(mean, deviations[0])));
+                figures.extend(values.map(|slope| Figure::relative("updated parameter", slope)));
+            }
             ("covariance", _) => {
                 let scales = deviations.iter().flat_map(|a| deviations.iter().map(move |b| a * b));
                 let entry = |(value, scale)| Figure { quantity: "updated variance", value, scale };

@@ -13,6 +13,7 @@ use crate::random::Random;
 use crate::sequences::Run;
 
 pub type Big = Interval<128>;
+pub type Bigger = Interval<512>;
 
 /// Each state's density of each value. An invalid value has none.
 pub type Densities = Vec<Option<Vec<Wide>>>;
@@ -95,7 +96,9 @@ impl<E: Family> Scene<E> {
         }
         let (old, top) = (&self.emissions[state], seen.first().map_or(Wide::ONE, |own| own.0));
         let new = if E::HAS_CLOSED_FORM {
+            // Intervals widen through many close dimensions, until they cannot rule a collapse out.
             updated(self.big[state].clone(), &seen, Big::from)
+                .or_else(|| updated(converted::<Bigger, E>(old), &seen, Bigger::from))
         } else {
             // Fractions cannot hold counts so small, which no parameter in range can feel.
             seen.retain(|(count, _)| (*count / top).ln() > -2000.0);

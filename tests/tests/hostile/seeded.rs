@@ -192,7 +192,8 @@ fn each_family() {
 fn cases_that_once_failed() {
     // A subnormal mean of a negative binomial, and equal components of a mixture at an outlier.
     let shares: Vec<f64> = FAMILIES.iter().map(|family| family.1).collect();
-    for seed in [5932, 7408, 12786, 20133] {
+    // Then nearly singular covariances, and close regressions.
+    for seed in [5932, 7408, 12786, 20133, 14247, 14675, 17180, 4407, 75730] {
         let mut random = Random::new(seed);
         let size = EVERY_SIZE[random.by_weight(&EVERY_SIZE.map(|size| size.1)).unwrap()].0;
         let plan = Plan { seed, size, check: SOME_EXACT, cases: 16 };

@@ -12,9 +12,9 @@ use hmm::prelude::*;
 
 use crate::figure::room_to_collapse;
 use crate::random::Random;
-use crate::scene::Big;
+use crate::scene::{Big, Bigger};
 
-pub trait Family: Emission<Number = f64> + Convert<Big> + Convert<Exact> {
+pub trait Family: Emission<Number = f64> + Convert<Big> + Convert<Bigger> + Convert<Exact> {
     /// An observation or, by default, a missing one.
     type Value: Step<Self::Observation, usize> + Clone + Debug + Default + Send;
 
