@@ -17,6 +17,10 @@ use crate::threads;
 /// Two runs have forgotten their starts once they differ by less than this.
 const GUESS_TOLERANCE: f64 = 4e-14;
 
+/// Among more seams than this, some pair of runs would agree by chance before it had forgotten, and
+/// one wrong guess undoes them all. So their runs start twice as long.
+const MANY_SEAMS: usize = 4096;
+
 #[derive(Default)]
 pub(super) struct Seam {
     /// A value for each state. Their total is 1 or 0.
@@ -104,7 +108,9 @@ impl Schedule<'_> {
                 .map(|(values, _)| Some(Seam { values, guessed: true }))
                 .collect();
         }
-        let ladder = std::iter::successors(warm_up, |warm_up| Some(2 * warm_up));
+        let first =
+            warm_up.map(|warm_up| if seams.len() > MANY_SEAMS { 2 * warm_up } else { warm_up });
+        let ladder = std::iter::successors(first, |warm_up| Some(2 * warm_up));
         for warm_up in ladder.take_while(|warm_up| warm_up + 2 < spans[0].len) {
             let open: Vec<usize> = (0..seams.len()).filter(|&seam| seams[seam].is_none()).collect();
             let steps: Vec<usize> = open.iter().map(|&seam| spans[seam + 1].start).collect();
