@@ -130,7 +130,7 @@ fn residual<T: Real>(slopes: &[T]) -> Vec<T::Wide> {
 struct Scatter<'a, T: Real> {
     means: Vec<T>,
     spreads: Vec<Vec<T::Wide>>,
-    detail: &'a Detail<T>,
+    moments: &'a Moments<T>,
 }
 
 impl<'a, T: Real> Scatter<'a, T> {
@@ -138,17 +138,29 @@ impl<'a, T: Real> Scatter<'a, T> {
         let means: Vec<T> = (0..size).map(|dimension| moments.mean(dimension)).collect();
         let row = |x| means.iter().enumerate().map(|y| moments.spread(x, y)).collect();
         let spreads = means.iter().enumerate().map(row).collect();
-        Self { means, spreads, detail: &moments.detail }
+        Self { means, spreads, moments }
     }
 
     /// That of the line with these slopes through the means.
     fn intercept(&self, slopes: &[T]) -> T {
-        self.means[0].minus(&dot(slopes, &self.means[1..]))
+        if T::PRECISION != Precision::Rounded {
+            return self.means[0].minus(&dot(slopes, &self.means[1..]));
+        }
+        // Far along the line the means dwarf it, so neither they nor their products are rounded.
+        let residual = |point: &dyn Fn(usize) -> T::Wide| {
+            let entry = |dimension: usize| T::narrow(&point(dimension)).to_f64();
+            (1..)
+                .zip(slopes)
+                .fold(entry(0), |left, (x, slope)| slope.to_f64().mul_add(-entry(x), left))
+        };
+        T::from_f64(
+            residual(&|x| self.moments.origin[x].clone()) + residual(&|x| self.moments.drift(x)),
+        )
     }
 
     /// The spreads times a vector. Their triangle keeps the digits of a close fit, which they lose.
     fn times(&self, vector: &[T::Wide]) -> Vec<T::Wide> {
-        let Detail::Triangle(rows) = self.detail else {
+        let Detail::Triangle(rows) = &self.moments.detail else {
             return self.spreads.iter().map(|row| dot(row, vector)).collect();
         };
         let mut product = vec![T::Wide::zero(); vector.len()];
