@@ -28,6 +28,16 @@ impl InstructionSet {
         sets
     }
 
+    /// Whether long vectors have adders apart from their multipliers, as on AMD's processors, which
+    /// alone have SSE4a.
+    pub(crate) fn has_spare_adders(self) -> bool {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Level::Avx512(_) = self.0 {
+            return std::is_x86_feature_detected!("sse4a");
+        }
+        false
+    }
+
     /// `avx512`, `avx2`, or `baseline` for what every machine of this architecture has: SSE2 or
     /// NEON.
     pub fn name(self) -> &'static str {

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use fearless_simd::prelude::*;
 
-use super::pack::Vector;
+use super::pack::{LANES, Pack, Vector, each_lane};
 
 /// `on!(simd.as_level, Token, (arguments) => intrinsics)` returns from the caller, on that level.
 macro_rules! on {
@@ -77,5 +77,40 @@ pub(super) fn mantissa<S: Simd>(values: Vector<S>) -> Option<Vector<S>> {
 pub(super) fn exponent<S: Simd>(values: Vector<S>) -> Option<Vector<S>> {
     let simd = values.simd;
     on!(simd.as_avx512, Avx512, (values: __m512d) => _mm512_getexp_pd(values));
+    None
+}
+
+/// Swaps the rows and columns of an 8 × 8 square.
+#[inline(always)]
+pub(super) fn transpose<S: Simd>(rows: [Vector<S>; LANES]) -> Option<[Vector<S>; LANES]> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn by_eights(_token: Avx512, rows: [__m512d; 8]) -> [Pack; 8] {
+                let mut rows = rows;
+                let (mut pairs, mut fours) = (rows, rows);
+                for row in [0, 2, 4, 6] {
+                    pairs[row] = _mm512_unpacklo_pd(rows[row], rows[row + 1]);
+                    pairs[row + 1] = _mm512_unpackhi_pd(rows[row], rows[row + 1]);
+                }
+                for row in [0, 1, 4, 5] {
+                    fours[row] = _mm512_shuffle_f64x2::<0x88>(pairs[row], pairs[row + 2]);
+                    fours[row + 2] = _mm512_shuffle_f64x2::<0xdd>(pairs[row], pairs[row + 2]);
+                }
+                for row in 0..4 {
+                    rows[row] = _mm512_shuffle_f64x2::<0x88>(fours[row], fours[row + 4]);
+                    rows[row + 4] = _mm512_shuffle_f64x2::<0xdd>(fours[row], fours[row + 4]);
+                }
+                bytemuck::cast(rows)
+            }
+        );
+        let simd = rows[0].simd;
+        if let Some(token) = simd.level().as_avx512() {
+            let columns = by_eights(token, each_lane!(row => bytemuck::cast(*rows[row])));
+            return Some(each_lane!(column => columns[column].simd_into(simd)));
+        }
+    }
+    let _ = rows;
     None
 }

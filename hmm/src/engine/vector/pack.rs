@@ -203,7 +203,10 @@ pub(crate) fn transpose<S: Simd>(rows: [Vector<S>; LANES]) -> [Vector<S>; LANES]
         let (g, h) = rows[3].interleave(rows[7]);
         [a, b, c, d, e, f, g, h]
     }
-    shuffle(shuffle(shuffle(rows)))
+    match native::transpose(rows) {
+        Some(columns) => columns,
+        None => shuffle(shuffle(shuffle(rows))),
+    }
 }
 
 /// log₂ x within 2 ulp, for any finite x above 0.

@@ -49,7 +49,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// Finishes a maximum over packs, so that each float has that of its whole sequence. It is
     /// finite, so that it can be taken from −∞.
     #[inline(always)]
-    pub(crate) fn finish_max(self, top: Vector<S>) -> Vector<S> {
+    fn finish_max(self, top: Vector<S>) -> Vector<S> {
         if SINGLE { self.splat(top.reduce_max()) } else { top }.max(f64::MIN)
     }
 
@@ -62,9 +62,24 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// Each sequence's largest value in a plane.
     #[inline(always)]
     pub(crate) fn top(self, plane: &[Pack]) -> Vector<S> {
-        let mut top = self.load(&plane[0]);
-        for pack in &plane[1..] {
-            top = top.max(self.load(pack));
+        self.top_of(
+            #[inline(always)]
+            |pack| self.load(&plane[..self.packs()][pack]),
+        )
+    }
+
+    /// Each sequence's largest value, of a plane whose packs `value` gives.
+    #[inline(always)]
+    pub(crate) fn top_of(self, value: impl Fn(usize) -> Vector<S>) -> Vector<S> {
+        let (mut top, mut pack) = (value(0), 1);
+        // Four at a time, so that each maximum does not wait for the last.
+        while pack + 4 <= self.packs() {
+            top =
+                top.max(value(pack).max(value(pack + 1)).max(value(pack + 2).max(value(pack + 3))));
+            pack += 4;
+        }
+        for pack in pack..self.packs() {
+            top = top.max(value(pack));
         }
         self.finish_max(top)
     }

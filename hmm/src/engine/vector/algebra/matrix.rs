@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::pairs::Pairs;
 use super::product::{Tile, tiles};
 use super::sparse::{Listing, Sparse};
 use crate::engine::Chain;
@@ -24,6 +25,7 @@ pub(crate) struct Store {
     /// Tile by tile and then source by source, an entry for each pack of targets.
     dense: Option<Buffer>,
     pub(super) tiles: Vec<Tile>,
+    pub(super) pairs: Option<Pairs>,
     listing: OnceLock<Listing>,
 }
 
@@ -63,9 +65,19 @@ impl Store {
         is_dense: bool,
     ) -> Self {
         let (tiles, floats) = tiles(shape);
-        let mut store =
-            Self { chain, shape, direction, dense: None, tiles, listing: OnceLock::new() };
+        let mut store = Self {
+            chain,
+            shape,
+            direction,
+            dense: None,
+            tiles,
+            pairs: None,
+            listing: OnceLock::new(),
+        };
         store.dense = is_dense.then(|| store.tiled(floats));
+        let paired = store.dense.as_ref().filter(|_| shape.takes_pairs());
+        store.pairs = paired
+            .map(|dense| Pairs::new(shape.states, dense.packs().as_flattened(), &store.tiles));
         store
     }
 
@@ -129,18 +141,18 @@ impl Store {
         if self.shape.paths == Paths::Best {
             floats.fill(f64::NEG_INFINITY);
         }
-        // Each target's place for the first source, and its distance to the next.
-        let places = self.tiles.iter().flat_map(|tile| {
+        // For each target, its places for the first source and their distances to the next. The
+        // last state also fills the rest of its pack, so that no product there looks lost.
+        let mut places = vec![Vec::new(); states];
+        for tile in &self.tiles {
             let row = tile.packs.len() * entry;
-            (tile.first..tile.first + row).map(move |first| (first, row))
-        });
-        let places: Vec<(usize, usize)> = places.collect();
+            for (target, first) in (tile.packs.start * entry..).zip(tile.first..tile.first + row) {
+                places[target.min(states - 1)].push((first, row));
+            }
+        }
         self.edges().for_each(|(source, target, p)| {
             let float = self.float(p);
-            // The last state also fills the rest of its pack, so that no product there looks lost.
-            let targets =
-                if target + 1 == states { &places[target..] } else { &places[target..=target] };
-            targets.iter().for_each(|(first, stride)| floats[first + source * stride] = float);
+            places[target].iter().for_each(|(first, row)| floats[first + source * row] = float);
         });
         buffer
     }

@@ -3,6 +3,7 @@
 mod access;
 mod matrix;
 mod maxima;
+mod pairs;
 mod plain;
 mod product;
 mod sparse;

@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 
 use super::product::Sum;
 use super::{Access, Matrix, with_access, with_sized_access};
-use crate::engine::vector::pack::{Pack, narrow, power_of_two, widen};
+use crate::engine::vector::pack::{LANES, Pack, Vector, narrow, power_of_two, widen};
 use crate::engine::vector::shape::Shape;
 use crate::recursion::Algebra;
 
@@ -26,13 +26,44 @@ const SEED: f64 = power_of_two(-1000);
 /// A total above this owes nothing to its seed, and what brings it back near 1 leaves ξ in range.
 const TRUSTED: f64 = power_of_two(-500);
 
-pub(super) struct Plain<S, const SINGLE: bool, const PACKS: usize> {
-    pub(super) access: Access<S, SINGLE, PACKS>,
+pub(super) struct Plain<'a, S, const SINGLE: bool, const PACKS: usize> {
+    access: Access<S, SINGLE, PACKS>,
+    /// Room for one plane.
+    plane: &'a mut [Pack],
+    /// How many more tiles may fail in pairs, before the rest of the block does without them.
+    tries: usize,
     /// Whether some value has left the range.
     pub(super) broken: bool,
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<S, SINGLE, PACKS> {
+impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize> Plain<'a, S, SINGLE, PACKS> {
+    #[inline(always)]
+    pub(super) fn new(access: Access<S, SINGLE, PACKS>, plane: &'a mut [Pack]) -> Self {
+        Self { access, plane, tries: 1 + access.packs() / 32, broken: false }
+    }
+
+    /// Writes values · matrix to `out`, and returns the least total.
+    #[inline(always)]
+    fn product(&mut self, values: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> Vector<S> {
+        let (access, sum) = (self.access, Sum { seed: SEED, excess: 0 });
+        if const { PACKS == 0 && !SINGLE && S::f64s::LEN == LANES }
+            && let Matrix::Dense(dense) = matrix
+            && let (Some(pairs), 1..) = (&dense.store.pairs, self.tries)
+        {
+            let (values, matrix) = ((values, &mut *self.plane), (dense, pairs));
+            return access.load(&access.any_size().paired_product(
+                sum,
+                values,
+                matrix,
+                out,
+                &mut self.tries,
+            ));
+        }
+        access.product(sum, values, matrix, out)
+    }
+}
+
+impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<'_, S, SINGLE, PACKS> {
     type Cell = Pack;
     type Matrix<'m> = Matrix<'m>;
 
@@ -55,7 +86,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<S, SINGL
     fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
         let (values, scale) = out[..=packs].split_at_mut(packs);
-        let least = access.product(Sum { seed: SEED, excess: 0 }, &row[..packs], matrix, values);
+        let least = self.product(&row[..packs], matrix, values);
         scale[0] = row[packs];
         if least.simd_lt(power_of_two(LOWEST_VALUE)).any_true() {
             let exponent = widen(access.top(values), 0.0).1;

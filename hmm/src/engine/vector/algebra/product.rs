@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::matrix::Dense;
+use super::pairs::paired_tiles;
 use super::{Access, Matrix, Sparse};
 use crate::engine::vector::pack::{LANES, Pack, Vector, bits, splat};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
@@ -90,7 +91,7 @@ pub(crate) fn split(packs: usize, widest: usize) -> impl Iterator<Item = Range<u
     })
 }
 
-/// Some packs of targets, whose entries stand together, source by source.
+/// Some packs of targets, whose entries stand together, source by source. Tiles may overlap.
 pub(super) struct Tile {
     pub(super) packs: Range<usize>,
     /// The place of its first float.
@@ -108,11 +109,18 @@ pub(super) fn tiles(shape: Shape) -> (Vec<Tile>, usize) {
         Layout::Lanes => shape.states,
         Layout::Single => shape.states.next_multiple_of(QUAD) * LANES,
     };
-    let packs = split(shape.packs(), vectorised!(shape.instructions, simd => widest(simd, shape)));
-    (
-        packs.map(|packs| Tile { first: packs.start * column, packs }).collect(),
-        shape.packs() * column,
-    )
+    let mut floats = 0;
+    let tile = |packs: Range<usize>| {
+        floats += packs.len() * column;
+        Tile { first: floats - packs.len() * column, packs }
+    };
+    let tiles = if shape.takes_pairs() {
+        paired_tiles(shape.states).map(tile).collect()
+    } else {
+        let widest = vectorised!(shape.instructions, simd => widest(simd, shape));
+        split(shape.packs(), widest).map(tile).collect()
+    };
+    (tiles, floats)
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
@@ -291,7 +299,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
 impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
     /// Not inlined, so that the sweeps share one copy of every width of tile.
     #[inline(never)]
-    fn tiled_product<G: Gather>(
+    pub(super) fn tiled_product<G: Gather>(
         self,
         gather: G,
         plane: &[Pack],

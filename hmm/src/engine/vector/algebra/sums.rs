@@ -218,11 +218,11 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// The largest exponent of left(i)·right(i).
     #[inline(always)]
     pub(crate) fn top_of_product(self, left: &[Pack], right: &[Pack]) -> Vector<S> {
-        let mut top = self.splat(f64::MIN);
-        for (left, right) in self.planes(left).1.iter().zip(self.planes(right).1) {
-            top = top.max(self.load(left) + self.load(right));
-        }
-        self.finish_max(top)
+        let (left, right) = (self.planes(left).1, self.planes(right).1);
+        self.top_of(
+            #[inline(always)]
+            |pack| self.load(&left[pack]) + self.load(&right[pack]),
+        )
     }
 
     /// One pack of left(i)·right(i)·2^(offset − top), as plain floats.

@@ -82,7 +82,7 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
             let aligned = if PACKS > 0 { &mut local } else { plane };
             match access.shape.paths {
                 Paths::All if access.shape.plain => {
-                    let mut plain = plain::Plain { access, broken: false };
+                    let mut plain = plain::Plain::new(access, aligned);
                     sweep.sweep::<_, _, PACKS>(access.simd, &mut plain);
                     return !plain.broken;
                 }

@@ -53,11 +53,10 @@ fn top_logarithm<S: Simd, const SINGLE: bool, const PACKS: usize>(
     logarithms: &[Pack],
     stride: usize,
 ) -> Vector<S> {
-    let mut top = access.load(&logarithms[0]);
-    for pack in 1..access.packs() {
-        top = top.max(access.load(&logarithms[pack * stride]));
-    }
-    access.finish_max(top)
+    access.top_of(
+        #[inline(always)]
+        |pack| access.load(&logarithms[pack * stride]),
+    )
 }
 
 /// Writes one row of weights, wide or for the best paths as its size says, from their logarithms,

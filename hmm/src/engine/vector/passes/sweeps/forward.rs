@@ -57,8 +57,11 @@ impl Sweeps<'_> {
         let ahead = Lookahead::after(job, lanes, &steps, self.block);
         loaded.fill(job, lanes, &mut self.grid, plain, ahead);
         self.loaded = Some(steps.start);
-        let rows =
-            if is_read { steps.len() } else { steps.len().min(1 + UNREAD_PACKS / shape.packs()) };
+        let rows = if is_read {
+            steps.len()
+        } else {
+            steps.len().min(UNREAD_PACKS.div_ceil(shape.packs()))
+        };
         let form = self.carried.sweep(plain, &mut loaded, |form, b, prior| {
             let (a, moves) =
                 (job.chain.matrix(Direction::Forward, form.plain), self.len - 1 - steps.start);
