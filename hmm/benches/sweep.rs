@@ -119,10 +119,12 @@ fn series() -> Vec<(&'static str, Vec<(f64, Case)>)> {
         values.into_iter().map(|value| (value as f64, case(value))).collect()
     }
     let sizes = || (1..=70).chain([96, 128, 129, 200, 256, 257, 500, 1000]);
-    let few_sizes = || [2, 3, 4, 5, 6, 8, 12, 16, 32, 64];
+    let few_sizes = || [2, 3, 4, 5, 6, 8, 9, 12, 16, 17, 32, 64];
     let lengths = || (0..=20).flat_map(|power| [1 << power, 3 << power]);
     let left_to_right = |case| Case { topology: Topology::LeftToRight, ..case };
     let symbolic = |states| Case { symbols: 4, ..Case::batch(states) };
+    let long_symbolic = |states| Case { symbols: 4, ..Case::new(states, 1, 50_000) };
+    let million = |states| Case::new(states, 1, 1_000_000);
     let shares = |case: fn(f64) -> Case| {
         [0.0, 1e-4, 1e-3, 0.01, 0.1, 0.5, 0.9].map(|share| (share, case(share))).into()
     };
@@ -146,6 +148,16 @@ fn series() -> Vec<(&'static str, Vec<(f64, Case)>)> {
         (
             "states left to right in one long sequence",
             over(few_sizes(), |states| left_to_right(Case::new(states, 1, 50_000))),
+        ),
+        ("states with symbols in one long sequence", over(few_sizes(), long_symbolic)),
+        (
+            "states left to right with symbols in one long sequence",
+            over(few_sizes(), |states| left_to_right(long_symbolic(states))),
+        ),
+        ("states in a million steps", over(few_sizes().into_iter().take(9), million)),
+        (
+            "states left to right in a million steps",
+            over(few_sizes().into_iter().take(9), |states| left_to_right(million(states))),
         ),
         (
             "symbols over 8 states",

@@ -34,7 +34,7 @@ fn sweep<W: Semiring>(trellis: &Trellis<'_, W>, steps: Range<usize>, prior: &mut
     let mut alpha = vec![W::zero(); prior.len()];
     for t in steps {
         let a = |_| Some(&trellis.moves(t)?.forward);
-        forward(&mut algebra, a, trellis.weights.row(t), prior, &mut alpha);
+        forward(&mut algebra, a, [trellis.weights.row(t)], prior, &mut alpha);
     }
     alpha
 }

@@ -179,7 +179,7 @@ impl<W: Semiring> Front<W> {
             self.gaps.narrow(&self.prior, weights);
         }
         let algebra = &mut Scalar::new(weights.len() - 1, W::add_product);
-        forward(algebra, |_| matrix, weights, &mut self.prior, &mut self.alpha);
+        forward(algebra, |_| matrix, [&*weights], &mut self.prior, &mut self.alpha);
         if let Some(matrix) = matrix {
             self.gaps = self.gaps.onward(&self.alpha, matrix);
         }

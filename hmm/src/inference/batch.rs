@@ -184,7 +184,7 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>> 
         let steps = |span: Span| &self.sequences[span.sequence].steps()[span.start..][..span.len];
         match <&[Span; LANES]>::try_from(spans) {
             Ok(spans) => block.fill_lanes(each_lane!(lane => steps(spans[lane])), self.model),
-            Err(_) => block.fill_cells(steps(spans[0]), (0, 1), 0, self.model),
+            Err(_) => block.fill_alone(steps(spans[0]), self.model),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Algebra;
 
-/// Fills `alpha` for a block of steps whose emission weights are `b`.
+/// Fills `alpha` for a block of steps whose rows of emission weights are `b`.
 ///
 /// ```text
 /// prior₁(j)   = πⱼ
@@ -13,15 +13,15 @@ use super::Algebra;
 /// `prior` carries the recursion from one block to the next. `a(t)` gives the transitions out of
 /// step `t`, or nothing after the last.
 #[inline(always)]
-pub(crate) fn forward<'a, A: Algebra>(
+pub(crate) fn forward<'a, 'b, A: Algebra<Cell: 'b>>(
     algebra: &mut A,
     a: impl Fn(usize) -> Option<A::Matrix<'a>>,
-    b: &[A::Cell],
+    b: impl IntoIterator<Item = &'b [A::Cell]>,
     prior: &mut [A::Cell],
     alpha: &mut [A::Cell],
 ) {
     let width = algebra.width();
-    for (t, (b, alpha)) in b.chunks_exact(width).zip(alpha.chunks_exact_mut(width)).enumerate() {
+    for (t, (b, alpha)) in b.into_iter().zip(alpha.chunks_exact_mut(width)).enumerate() {
         algebra.multiply(prior, b, alpha);
         if let Some(a) = a(t) {
             algebra.propagate(alpha, a, prior);

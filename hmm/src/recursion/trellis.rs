@@ -75,7 +75,7 @@ impl<W: Semiring> Trellis<'_, W> {
         forward(
             &mut Scalar::new(self.states(), accumulate),
             |t| Some(&self.moves(t)?.forward),
-            &self.weights.cells,
+            self.weights.cells.chunks_exact(self.weights.width),
             &mut self.start.to_vec(),
             &mut alpha.cells,
         );

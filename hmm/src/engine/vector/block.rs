@@ -120,11 +120,32 @@ impl Block<'_> {
         while done < shared {
             let (features, present) = (&mut *self.features, &mut *self.present);
             let unusual =
-                fill_usual(self.instructions, features, present, (&spans, done..shared), reader);
+                fill_usual(self.instructions, features, present, (&spans, 1, done..shared), reader);
             done = shared.min(unusual + LANES);
             self.fill_steps(&spans, unusual..done, reader);
         }
         self.fill_steps(&spans, shared..self.present.len(), reader);
+    }
+
+    /// Reads the steps of one span, eight to a group.
+    #[inline]
+    pub(crate) fn fill_alone<X>(&mut self, span: &[X], reader: &impl Reader<X>) {
+        let (whole, mut done) = (if self.features.is_empty() { 0 } else { span.len() / LANES }, 0);
+        while done < whole {
+            let (features, present) = (&mut *self.features, &mut *self.present);
+            let groups = (&each_lane!(lane => &span[lane..]), LANES, done..whole);
+            let unusual = fill_usual(self.instructions, features, present, groups, reader);
+            done = whole.min(unusual + LANES);
+            if unusual < done {
+                self.fill_cells(
+                    &span[unusual * LANES..done * LANES],
+                    (unusual * LANES, 1),
+                    0,
+                    reader,
+                );
+            }
+        }
+        self.fill_cells(&span[whole * LANES..], (whole * LANES, 1), 0, reader);
     }
 
     /// Reads as many of some `steps` as each span has, one by one.
@@ -145,7 +166,7 @@ impl Block<'_> {
 
     /// Reads the steps of span `index`, into every `stride`th cell from the `first`.
     #[inline(never)]
-    pub(crate) fn fill_cells<X>(
+    fn fill_cells<X>(
         &mut self,
         steps: &[X],
         (first, stride): (usize, usize),
@@ -168,7 +189,8 @@ impl Block<'_> {
     }
 }
 
-/// Reads some `groups` for as long as their steps are usual, and gives the first that it left.
+/// Reads the `wanted` groups for as long as their steps are usual, and gives the first that it
+/// left. A group takes a step of each span, `stride` after the last group's.
 ///
 /// It is a function of its own so that the compiler knows that its arguments do not overlap.
 #[inline(never)]
@@ -176,13 +198,14 @@ fn fill_usual<X>(
     instructions: InstructionSet,
     features: &mut [Pack],
     present: &mut [u8],
-    (spans, wanted): (&[&[X]; LANES], Range<usize>),
+    (spans, stride, wanted): (&[&[X]; LANES], usize, Range<usize>),
     reader: &impl Reader<X>,
 ) -> usize {
-    let (spans, groups) = (each_lane!(lane => &spans[lane][..wanted.end]), present.len());
+    let len = (wanted.end - 1) * stride + 1;
+    let (spans, groups) = (each_lane!(lane => &spans[lane][..len]), present.len());
     for index in wanted.clone() {
         let group = Group { instructions, features, index, groups };
-        match reader.read_usual(each_lane!(lane => &spans[lane][index]), group) {
+        match reader.read_usual(each_lane!(lane => &spans[lane][index * stride]), group) {
             Some(u8::MAX) => {}
             Some(observed) => present[index] = observed,
             None => return index,

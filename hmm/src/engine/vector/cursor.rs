@@ -41,7 +41,8 @@ impl Cursor {
             cursor.prior[shape.width() - 1] = [1.0 - exponent; LANES];
             let a = engine.prepared(Layout::Single, Paths::All).matrix(Direction::Forward, false);
             let Self { alpha, prior, weights, plane } = &mut cursor;
-            Forward { a, moves: 1, b: &weights[..shape.width()], prior, alpha }.run(shape, plane);
+            Forward { a, moves: 1, b: (&weights[..shape.width()], shape.width()), prior, alpha }
+                .run(shape, plane);
         }
         cursor
     }
@@ -124,15 +125,15 @@ fn step<S: Simd, const PACKS: usize>(
     }
     if const { PACKS > 0 } && possible {
         forward(
-            &mut Sums { access, aligned: plane },
+            &mut Sums::<_, _, _, false>::new(access, plane),
             #[inline(always)]
-            |_| Some(a),
-            weights,
+            |_| Some(&a),
+            [&*weights],
             prior,
             alpha,
         );
     } else if const { PACKS == 0 } && possible {
-        Forward { a, moves: 1, b: weights, prior, alpha }.run(access.shape, plane);
+        Forward { a, moves: 1, b: (weights, width), prior, alpha }.run(access.shape, plane);
     }
     Some(possible)
 }

@@ -40,6 +40,7 @@ pub struct VectorEngine {
     pub(crate) is_dense: [bool; 2],
     /// For each layout, and each kind of path.
     prepared: [[OnceLock<Prepared>; 2]; 2],
+    barriers: OnceLock<Vec<usize>>,
     scalar: OnceLock<ScalarEngine<f64>>,
 }
 
@@ -60,6 +61,10 @@ impl VectorEngine {
         self.prepared[layout as usize][paths as usize].get_or_init(|| {
             Prepared::new(self.chain.clone(), self.shape(layout, paths), self.edges)
         })
+    }
+
+    pub(crate) fn barriers(&self) -> &[usize] {
+        self.barriers.get_or_init(|| self.chain.barriers())
     }
 
     fn has_dead_ends(&self) -> bool {
@@ -102,9 +107,9 @@ impl Engine<f64> for VectorEngine {
     type Cursor = Cursor;
 
     fn new(chain: Arc<Chain<f64>>, instructions: InstructionSet) -> Self {
-        let (edges, (prepared, scalar)) = (chain.edges(), Default::default());
+        let (edges, (prepared, barriers, scalar)) = (chain.edges(), Default::default());
         let is_dense = [Paths::All, Paths::Best].map(|paths| paths.is_dense(chain.states(), edges));
-        let engine = Self { chain, instructions, edges, is_dense, prepared, scalar };
+        let engine = Self { chain, instructions, edges, is_dense, prepared, barriers, scalar };
         if engine.chain.states() <= LANES {
             // So that not even the first small call allocates.
             let prepared = engine.prepared(Layout::Single, Paths::All);

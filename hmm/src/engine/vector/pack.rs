@@ -1,7 +1,7 @@
 //! Eight floats at a time: loading, exponents, `exp2` and transposition.
 //!
 //! A wide-range value is a pair of packs, mantissa · 2^exponent. The exponent is a whole number,
-//! or −∞ for zero, whose mantissa then means nothing.
+//! or −∞ for zero, whose mantissa is then any finite float.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};

@@ -19,6 +19,8 @@ pub(crate) struct Piece {
     pub(crate) fault: Option<Fault>,
     /// Whether the exponents of the likely paths grew too large to be added exactly.
     pub(crate) blurred: bool,
+    /// Whether its total is known, and nothing else is wanted of it.
+    pub(crate) is_done: bool,
     /// Absent for a whole sequence.
     pub(crate) seams: Option<Box<Seams>>,
 }
@@ -44,11 +46,14 @@ pub(crate) struct Seams {
     pub(crate) found_beta: Vec<Wide>,
     /// The state at the first step, as the piece's best path has it.
     pub(crate) found_state: usize,
+    /// Where it is asked for: α at the last step from each state at the first, row by row. Rows
+    /// that outliers would blur are left out.
+    pub(crate) transfer: Vec<Wide>,
 }
 
 impl Piece {
     pub(crate) fn whole(span: Span) -> Self {
-        Self { span, total: Wide::ZERO, fault: None, blurred: false, seams: None }
+        Self { span, total: Wide::ZERO, fault: None, blurred: false, is_done: false, seams: None }
     }
 
     pub(crate) fn part(

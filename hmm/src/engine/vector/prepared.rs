@@ -12,7 +12,7 @@ use crate::recursion::Edges;
 /// Each part is made when it is first used, and kept for every later call.
 pub(crate) struct Prepared {
     chain: Arc<Chain<f64>>,
-    shape: Shape,
+    pub(crate) shape: Shape,
     pub(crate) start: Vec<Pack>,
     pub(crate) end: Vec<Pack>,
     /// Whether blocks may be tried in plain floats.
@@ -25,6 +25,7 @@ pub(crate) struct Prepared {
     matrices: [[OnceLock<Store>; 2]; 2],
     log_sources: OnceLock<Edges<f64>>,
     log_columns: OnceLock<Option<Lookup>>,
+    tails: OnceLock<Vec<Prepared>>,
 }
 
 impl Prepared {
@@ -43,7 +44,7 @@ impl Prepared {
             && (shape.layout == Layout::Lanes || is_dense);
 
         let is_full = edges == shape.states.pow(2);
-        let (matrices, log_sources, log_columns) = Default::default();
+        let (matrices, log_sources, log_columns, tails) = Default::default();
         Self {
             chain,
             shape,
@@ -55,6 +56,7 @@ impl Prepared {
             matrices,
             log_sources,
             log_columns,
+            tails,
         }
     }
 
@@ -70,12 +72,30 @@ impl Prepared {
         })
     }
 
+    /// A chain of only the last states, as few as hold all that `state` can reach.
+    pub(crate) fn tail(&self, state: usize) -> &Self {
+        if self.shape.layout == Layout::Single {
+            // Its last states do not start a pack of weights.
+            return self;
+        }
+        let tail = |first: usize| {
+            let (chain, states) = (self.chain.tail(first), self.shape.states - first);
+            let edges = chain.edges();
+            Self::new(Arc::new(chain), Shape { states, ..self.shape }, edges)
+        };
+        // Rows of one state are no quicker than those of two.
+        let firsts =
+            || self.chain.barriers().into_iter().filter(|first| first + 1 < self.shape.states);
+        let tails = self.tails.get_or_init(|| firsts().map(tail).collect());
+        tails.iter().find(|tail| tail.shape.states >= self.shape.states - state).unwrap_or(self)
+    }
+
     /// For each state, the logarithm in base 2 of each transition into it.
     pub(crate) fn log_sources(&self) -> &Edges<f64> {
         self.log_sources.get_or_init(|| self.chain.transitions.map(|p| p.log2()).transposed())
     }
 
-    /// The same with each state as a key, where the matrix is dense.
+    /// The same with each state as a key, where looking at every state is quicker than going edge by edge.
     pub(crate) fn log_columns(&self) -> Option<&Lookup> {
         let (states, edges) = (self.shape.states, &self.chain.transitions);
         let columns = || {
@@ -83,6 +103,33 @@ impl Prepared {
             edges.iter().for_each(|(from, to, p)| rows[from * states + to] = p.log2());
             Lookup::new(states, states, |from, to| rows[from * states + to])
         };
-        self.log_columns.get_or_init(|| self.is_dense.then(columns)).as_ref()
+        let is_few = self.shape.layout == Layout::Single && self.shape.packs() <= 4;
+        self.log_columns.get_or_init(|| (self.is_dense || is_few).then(columns)).as_ref()
+    }
+}
+
+impl Chain<f64> {
+    /// Last first, each state past the first from which no transition leads back to before it.
+    pub(crate) fn barriers(&self) -> Vec<usize> {
+        let mut lowest = usize::MAX;
+        let is_barrier = |&state: &usize| {
+            let targets = self.transitions.row(state).filter(|(_, p)| **p > 0.0);
+            lowest = targets.fold(lowest, |lowest, (to, _)| lowest.min(to));
+            lowest >= state
+        };
+        (1..self.states()).rev().filter(is_barrier).collect()
+    }
+
+    /// The states from a barrier on.
+    fn tail(&self, first: usize) -> Self {
+        let row = |from: usize| {
+            self.transitions.row(from).filter_map(move |(to, &p)| Some((to.checked_sub(first)?, p)))
+        };
+        Self {
+            start: self.start[first..].to_vec(),
+            transitions: Edges::from_rows((first..self.states()).map(row)),
+            end: self.end.as_ref().map(|end| end[first..].to_vec()),
+            leak: self.leak[first..].to_vec(),
+        }
     }
 }

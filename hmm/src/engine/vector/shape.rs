@@ -53,6 +53,11 @@ impl Paths {
         if exponent > f64::NEG_INFINITY { Wide::from_parts(mantissa, exponent) } else { Wide::ZERO }
     }
 
+    /// 2^scale
+    pub(crate) fn scale(self, scale: f64) -> Wide {
+        self.value(self.floats(Wide::ONE), scale)
+    }
+
     /// The sum of some values, or the best.
     pub(crate) fn total(self, values: impl IntoIterator<Item = Wide>) -> Wide {
         let best = |best, value| if value > best { value } else { best };

@@ -144,7 +144,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> OnlineViterbi<E, S> {
         forward(
             &mut Scalar::new(states, keep_best),
             |_| Some(matrix),
-            &self.weights,
+            [&self.weights[..]],
             &mut self.trial_prior,
             &mut self.trial_delta,
         );

@@ -46,31 +46,51 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         if SINGLE { self.load(&entries.as_chunks().0[index]) } else { self.splat(entries[index]) }
     }
 
-    /// Finishes a maximum over packs, so that each float has that of its whole sequence. It is
-    /// finite, so that it can be taken from −∞.
-    #[inline(always)]
-    fn finish_max(self, top: Vector<S>) -> Vector<S> {
-        if SINGLE { self.splat(top.reduce_max()) } else { top }.max(f64::MIN)
-    }
-
-    /// Finishes a sum over packs likewise.
+    /// Finishes a sum over packs, so that each float has that of its whole sequence.
     #[inline(always)]
     pub(crate) fn finish_sum(self, sum: Vector<S>) -> Vector<S> {
         if SINGLE { self.splat(sum.reduce_sum()) } else { sum }
     }
 
-    /// Each sequence's largest value in a plane.
+    /// Each sequence's largest value in a plane. It is finite, so that it can be taken from −∞.
     #[inline(always)]
     pub(crate) fn top(self, plane: &[Pack]) -> Vector<S> {
-        self.top_of(
+        self.finish_max(self.max_of_packs(plane))
+    }
+
+    /// As [`top`](Self::top), for a plane whose packs `value` gives.
+    #[inline(always)]
+    pub(crate) fn top_of(self, value: impl Fn(usize) -> Vector<S>) -> Vector<S> {
+        self.finish_max(self.max_of(value))
+    }
+
+    /// Whether each sequence's [`top`](Self::top) is within `limit` of zero.
+    #[inline(always)]
+    pub(crate) fn is_near(self, plane: &[Pack], limit: f64) -> bool {
+        let high = self.max_of_packs(plane);
+        if SINGLE {
+            high.simd_ge(-limit).any_true() && high.simd_le(limit).all_true()
+        } else {
+            high.abs().simd_le(limit).all_true()
+        }
+    }
+
+    #[inline(always)]
+    fn finish_max(self, top: Vector<S>) -> Vector<S> {
+        if SINGLE { self.splat(top.reduce_max()) } else { top }.max(f64::MIN)
+    }
+
+    #[inline(always)]
+    fn max_of_packs(self, plane: &[Pack]) -> Vector<S> {
+        let plane = &plane[..self.packs()];
+        self.max_of(
             #[inline(always)]
-            |pack| self.load(&plane[..self.packs()][pack]),
+            |pack| self.load(&plane[pack]),
         )
     }
 
-    /// Each sequence's largest value, of a plane whose packs `value` gives.
     #[inline(always)]
-    pub(crate) fn top_of(self, value: impl Fn(usize) -> Vector<S>) -> Vector<S> {
+    fn max_of(self, value: impl Fn(usize) -> Vector<S>) -> Vector<S> {
         let (mut top, mut pack) = (value(0), 1);
         // Four at a time, so that each maximum does not wait for the last.
         while pack + 4 <= self.packs() {
@@ -81,7 +101,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         for pack in pack..self.packs() {
             top = top.max(value(pack));
         }
-        self.finish_max(top)
+        top
     }
 
     /// The mantissas and exponents of a row of sums.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::band::Diagonals;
 use super::pairs::Pairs;
 use super::product::{Tile, tiles};
 use super::sparse::{Listing, Sparse};
@@ -17,7 +18,8 @@ pub(crate) enum Direction {
     Backward,
 }
 
-/// The transitions as a whole matrix where enough of them are present, and as a listing.
+/// The transitions as a whole matrix where enough of them are present, or else as a band where they
+/// form one, and always as a listing.
 pub(crate) struct Store {
     chain: Arc<Chain<f64>>,
     shape: Shape,
@@ -26,18 +28,25 @@ pub(crate) struct Store {
     dense: Option<Buffer>,
     pub(super) tiles: Vec<Tile>,
     pub(super) pairs: Option<Pairs>,
+    band: Option<Diagonals>,
     listing: OnceLock<Listing>,
+}
+
+/// Which of a store's arrangements the products read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Dense,
+    Band2,
+    Band3,
+    /// A listing with the same number of entries for every pack.
+    Padded,
+    Listed,
 }
 
 /// A [`Store`], ready to read.
 #[derive(Clone, Copy)]
-pub(crate) enum Matrix<'a> {
-    Dense(Dense<'a>),
-    Sparse(Sparse<'a>),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Dense<'a> {
+pub(crate) struct Matrix<'a> {
+    pub(super) form: Form,
     pub(super) floats: &'a [f64],
     pub(super) store: &'a Store,
 }
@@ -45,15 +54,13 @@ pub(crate) struct Dense<'a> {
 impl<'a> Matrix<'a> {
     #[inline(always)]
     pub(crate) fn is_dense(self) -> bool {
-        matches!(self, Self::Dense(_))
+        self.form == Form::Dense
     }
 
+    /// The listing, whatever the form.
     #[inline(always)]
     pub(crate) fn sparse(self) -> Sparse<'a> {
-        match self {
-            Self::Dense(dense) => dense.store.listing().view(),
-            Self::Sparse(sparse) => sparse,
-        }
+        self.store.listing().view()
     }
 }
 
@@ -65,30 +72,35 @@ impl Store {
         is_dense: bool,
     ) -> Self {
         let (tiles, floats) = tiles(shape);
-        let mut store = Self {
-            chain,
-            shape,
-            direction,
-            dense: None,
-            tiles,
-            pairs: None,
-            listing: OnceLock::new(),
-        };
-        store.dense = is_dense.then(|| store.tiled(floats));
-        let paired = store.dense.as_ref().filter(|_| shape.takes_pairs());
-        store.pairs = paired
-            .map(|dense| Pairs::new(shape.states, dense.packs().as_flattened(), &store.tiles));
+        let (dense, pairs, band, listing) = Default::default();
+        let mut store = Self { chain, shape, direction, dense, tiles, pairs, band, listing };
+        // Few states are dense for best paths, whose rows have no exponents to repair.
+        if !is_dense || (shape.paths == Paths::Best && (4..=LANES).contains(&shape.states)) {
+            let edges: Vec<_> = store.edges().collect();
+            store.band =
+                Diagonals::new((shape, direction), &edges, |p, terms| store.listed(p, terms));
+        }
+        if is_dense && store.band.is_none() {
+            let dense = store.tiled(floats);
+            let pairs = || Pairs::new(shape.states, dense.packs().as_flattened(), &store.tiles);
+            (store.pairs, store.dense) = (shape.takes_pairs().then(pairs), Some(dense));
+        }
         store
     }
 
     #[inline]
     pub(crate) fn matrix(&self) -> Matrix<'_> {
-        match &self.dense {
-            Some(dense) => {
-                Matrix::Dense(Dense { floats: dense.packs().as_flattened(), store: self })
+        let (form, floats) = match (&self.dense, &self.band) {
+            (Some(dense), _) => (Form::Dense, dense),
+            (_, Some(band)) => {
+                (if band.count == 2 { Form::Band2 } else { Form::Band3 }, &band.fields)
             }
-            None => Matrix::Sparse(self.listing().view()),
-        }
+            _ => {
+                let listing = self.listing();
+                (if listing.is_padded { Form::Padded } else { Form::Listed }, &listing.fields)
+            }
+        };
+        Matrix { form, floats: floats.packs().as_flattened(), store: self }
     }
 
     /// Where one of the chain's edges stands in the listing, unless it is zero, and its first

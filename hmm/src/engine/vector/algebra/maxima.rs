@@ -4,27 +4,35 @@ use fearless_simd::prelude::*;
 
 use super::product::Gather;
 use super::{Access, Matrix};
-use crate::engine::vector::pack::{LANES, Pack, Vector, load};
+use crate::engine::vector::pack::{Pack, Vector};
 use crate::recursion::Algebra;
 
-/// A row whose best score is further than this from zero is lowered before the transitions are
-/// added, which it would otherwise round.
+/// Scores near zero keep their digits, so a row is lowered to its best at every this many steps.
+/// Blocks are multiples of it, so that a sequence meets the same roundings in either layout.
+pub(crate) const LOWERING: usize = 4;
+
+/// A row whose best score is further than this from zero is lowered at once, or it would round
+/// the transitions.
 const NEAR: f64 = 1024.0;
 
-pub(super) struct Maxima<'a, S, const SINGLE: bool, const PACKS: usize> {
+pub(super) struct Maxima<'a, S, const SINGLE: bool, const PACKS: usize, const BACK: bool> {
     access: Access<S, SINGLE, PACKS>,
     /// Room for one plane.
     lowered: &'a mut [Pack],
     one: f64,
+    steps: usize,
 }
 
-impl<'a, S, const SINGLE: bool, const PACKS: usize> Maxima<'a, S, SINGLE, PACKS> {
+impl<'a, S, const SINGLE: bool, const PACKS: usize, const BACK: bool>
+    Maxima<'a, S, SINGLE, PACKS, BACK>
+{
     #[inline(always)]
     pub(super) fn new(access: Access<S, SINGLE, PACKS>, lowered: &'a mut [Pack]) -> Self {
         // With few states a step waits on its last result, and an addition gives that sooner.
         Self {
             access,
             lowered,
+            steps: 0,
             one: if (1..=4).contains(&PACKS) { 1.0 } else { std::hint::black_box(1.0) },
         }
     }
@@ -35,12 +43,10 @@ pub(super) struct Largest {
     /// Where the compiler cannot see that this is 1, it adds with the multipliers, which on some
     /// processors leaves the adders free to take maxima at twice the rate.
     one: f64,
-    /// What to take from each total.
-    shift: Pack,
 }
 
 impl Largest {
-    pub(super) const PLAIN: Self = Self { one: 1.0, shift: [0.0; LANES] };
+    pub(super) const PLAIN: Self = Self { one: 1.0 };
 }
 
 impl Gather for Largest {
@@ -55,11 +61,6 @@ impl Gather for Largest {
     }
 
     #[inline(always)]
-    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
-        total - load(total.simd, &self.shift)
-    }
-
-    #[inline(always)]
     fn first<S: Simd>(&self, value: Vector<S>, entry: Vector<S>) -> Vector<S> {
         if S::f64s::LEN > 2 { value.mul_add(self.one, entry) } else { value + entry }
     }
@@ -70,9 +71,11 @@ impl Gather for Largest {
     }
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<'_, S, SINGLE, PACKS> {
+impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
+    for Maxima<'_, S, SINGLE, PACKS, BACK>
+{
     type Cell = Pack;
-    type Matrix<'m> = Matrix<'m>;
+    type Matrix<'m> = &'m Matrix<'m>;
 
     #[inline(always)]
     fn width(&self) -> usize {
@@ -82,35 +85,38 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Maxima<'_, S, 
     #[inline(always)]
     fn multiply(&mut self, left: &[Pack], right: &[Pack], out: &mut [Pack]) {
         let width = self.width();
-        let (left, right, out) = (&left[..width], &right[..width], &mut out[..width]);
+        let (left, right, out) =
+            (&left[..width], &right[right.len() - width..][..width], &mut out[..width]);
         for pack in 0..width {
             out[pack] = *(self.access.load(&left[pack]) + self.access.load(&right[pack]));
         }
     }
 
     #[inline(always)]
-    fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
+    fn propagate(&mut self, row: &[Pack], &matrix: &Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
-        // Scores near zero keep their digits, however long the sequence.
-        let top = access.top(&row[..packs]);
-        out[packs] = *(access.load(&row[packs]) + top);
-        let (mut plane, mut shift, lowered) = (&row[..packs], *top, &mut self.lowered[..packs]);
+        let (mut plane, lowered) = (&row[..packs], &mut self.lowered[..packs]);
+        out[packs] = row[packs];
         if PACKS > 0 {
-            lowered.copy_from_slice(plane);
+            // Pack by pack, so that they stay in registers.
+            for (lowered, score) in lowered.iter_mut().zip(plane) {
+                *lowered = *access.load(score);
+            }
         }
-        // As a branch, so that a step does not wait for its best score.
-        let is_far = top.abs().simd_gt(NEAR).any_true();
-        if is_far {
-            let top = access.load(&std::hint::black_box(shift));
+        self.steps += 1;
+        // As a branch, so that the other steps do not wait for their best score.
+        let lowers = self.steps.is_multiple_of(LOWERING) || !access.is_near(plane, NEAR);
+        if lowers {
+            let top = access.top(plane);
+            out[packs] = *(access.load(&row[packs]) + top);
             for (lowered, score) in lowered.iter_mut().zip(plane) {
                 *lowered = *(access.load(score) - top);
             }
-            shift = [0.0; LANES];
         }
-        if PACKS > 0 || is_far {
+        if PACKS > 0 || lowers {
             plane = lowered;
         }
-        access.product(Largest { one: self.one, shift }, plane, matrix, out);
+        access.product::<_, BACK>(Largest { one: self.one }, plane, matrix, out);
     }
 }
 

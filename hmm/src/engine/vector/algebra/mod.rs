@@ -1,6 +1,7 @@
 //! The three algebras of `f64` rows: [`sums`] and [`plain`] for likelihoods, [`maxima`] for best paths.
 
 mod access;
+mod band;
 mod matrix;
 mod maxima;
 mod pairs;
@@ -12,6 +13,7 @@ mod sweep;
 
 pub(super) use access::{Access, with_access, with_sized_access};
 pub(super) use matrix::{Direction, Matrix, Store};
+pub(super) use maxima::LOWERING;
 pub(super) use plain::{LOWEST_WEIGHT, to_plain, to_wide};
 pub(super) use product::split;
 pub(super) use sparse::Sparse;
@@ -31,3 +33,8 @@ pub(super) fn total(shape: Shape, alpha: &[Pack], end: &[Pack]) -> [Pack; 3] {
         [*first, *second, alpha[shape.width() - 1]]
     })
 }
+
+/// Marks a branch as seldom taken.
+#[cold]
+#[inline(always)]
+fn rarely() {}

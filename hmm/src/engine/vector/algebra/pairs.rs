@@ -15,9 +15,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::Access;
-use super::matrix::Dense;
 use super::product::{Sum, Tile};
+use super::{Access, Matrix};
 use crate::engine::vector::pack::{
     LANES, Pack, Vector, each_lane, narrow, power_of_two, transpose, widen,
 };
@@ -92,7 +91,7 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
         self,
         sum: Sum,
         (plane, scaled): (&[Pack], &mut [Pack]),
-        (dense, pairs): (Dense<'_>, &Pairs),
+        (dense, pairs): (Matrix<'_>, &Pairs),
         out: &mut [Pack],
         tries: &mut usize,
     ) -> Pack {

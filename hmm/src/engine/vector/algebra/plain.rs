@@ -26,7 +26,7 @@ const SEED: f64 = power_of_two(-1000);
 /// A total above this owes nothing to its seed, and what brings it back near 1 leaves ξ in range.
 const TRUSTED: f64 = power_of_two(-500);
 
-pub(super) struct Plain<'a, S, const SINGLE: bool, const PACKS: usize> {
+pub(super) struct Plain<'a, S, const SINGLE: bool, const PACKS: usize, const BACK: bool> {
     access: Access<S, SINGLE, PACKS>,
     /// Room for one plane.
     plane: &'a mut [Pack],
@@ -36,7 +36,9 @@ pub(super) struct Plain<'a, S, const SINGLE: bool, const PACKS: usize> {
     pub(super) broken: bool,
 }
 
-impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize> Plain<'a, S, SINGLE, PACKS> {
+impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
+    Plain<'a, S, SINGLE, PACKS, BACK>
+{
     #[inline(always)]
     pub(super) fn new(access: Access<S, SINGLE, PACKS>, plane: &'a mut [Pack]) -> Self {
         Self { access, plane, tries: 1 + access.packs() / 32, broken: false }
@@ -46,11 +48,13 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize> Plain<'a, S, SINGLE, P
     #[inline(always)]
     fn product(&mut self, values: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> Vector<S> {
         let (access, sum) = (self.access, Sum { seed: SEED, excess: 0 });
-        if const { PACKS == 0 && !SINGLE && S::f64s::LEN == LANES }
-            && let Matrix::Dense(dense) = matrix
-            && let (Some(pairs), 1..) = (&dense.store.pairs, self.tries)
+        if const { PACKS > 0 } {
+            return access.dense_product(sum, values, matrix, out);
+        }
+        if const { !SINGLE && S::f64s::LEN == LANES }
+            && let (Some(pairs), 1..) = (&matrix.store.pairs, self.tries)
         {
-            let (values, matrix) = ((values, &mut *self.plane), (dense, pairs));
+            let (values, matrix) = ((values, &mut *self.plane), (matrix, pairs));
             return access.load(&access.any_size().paired_product(
                 sum,
                 values,
@@ -59,13 +63,15 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize> Plain<'a, S, SINGLE, P
                 &mut self.tries,
             ));
         }
-        access.product(sum, values, matrix, out)
+        access.product::<_, BACK>(sum, values, matrix, out)
     }
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<'_, S, SINGLE, PACKS> {
+impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
+    for Plain<'_, S, SINGLE, PACKS, BACK>
+{
     type Cell = Pack;
-    type Matrix<'m> = Matrix<'m>;
+    type Matrix<'m> = &'m Matrix<'m>;
 
     #[inline(always)]
     fn width(&self) -> usize {
@@ -75,7 +81,8 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<'_, S, S
     #[inline(always)]
     fn multiply(&mut self, left: &[Pack], right: &[Pack], out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
-        let (left, right, out) = (&left[..=packs], &right[..=packs], &mut out[..=packs]);
+        let (left, right, out) =
+            (&left[..=packs], &right[right.len() - (packs + 1)..][..=packs], &mut out[..=packs]);
         for pack in 0..packs {
             out[pack] = *(access.load(&left[pack]) * access.load(&right[pack]));
         }
@@ -83,7 +90,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Plain<'_, S, S
     }
 
     #[inline(always)]
-    fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
+    fn propagate(&mut self, row: &[Pack], &matrix: &Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
         let (values, scale) = out[..=packs].split_at_mut(packs);
         let least = self.product(&row[..packs], matrix, values);

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::matrix::Dense;
+use super::band::Band;
+use super::matrix::Form;
 use super::pairs::paired_tiles;
 use super::{Access, Matrix, Sparse};
 use crate::engine::vector::pack::{LANES, Pack, Vector, bits, splat};
@@ -35,7 +36,26 @@ pub(super) trait Gather: Copy {
     fn merge<S: Simd>(left: Vector<S>, right: Vector<S>) -> Vector<S>;
 
     /// What to store for a total.
-    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S>;
+    #[inline(always)]
+    fn finish<S: Simd>(&self, total: Vector<S>) -> Vector<S> {
+        total
+    }
+}
+
+/// Transitions that are read edge by edge.
+pub(super) trait Edgewise: Copy {
+    /// The number of terms in the total of a pack of targets.
+    fn degree(self, pack: usize) -> usize;
+
+    /// For a pack of targets and one of its terms: the sources' values in a plane, and the first
+    /// or the second float of the edges.
+    fn term<S: Simd, const SINGLE: bool, const PACKS: usize>(
+        self,
+        access: Access<S, SINGLE, PACKS>,
+        plane: &[Pack],
+        term: (usize, usize),
+        float: usize,
+    ) -> (Vector<S>, Vector<S>);
 }
 
 /// Sums of products.
@@ -124,29 +144,25 @@ pub(super) fn tiles(shape: Shape) -> (Vec<Tile>, usize) {
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
-    /// Writes plane · matrix to `out`, and returns the least total.
+    /// Writes plane · matrix to `out`, and returns the least total. `BACK` is the matrix's direction.
     #[inline(always)]
-    pub(super) fn product<G: Gather>(
+    pub(super) fn product<G: Gather, const BACK: bool>(
         self,
         gather: G,
         plane: &[Pack],
         matrix: Matrix<'_>,
         out: &mut [Pack],
     ) -> Vector<S> {
-        match matrix {
-            Matrix::Dense(dense) => self.dense_product(gather, plane, dense, out),
-            Matrix::Sparse(_) if const { PACKS > 0 } => {
-                unreachable!("only whole matrices have sized products")
+        let floats = matrix.floats;
+        match matrix.form {
+            Form::Dense => self.dense_product(gather, plane, matrix, out),
+            Form::Band2 => self.listed_product(gather, plane, Band::<2, BACK>(floats), out),
+            Form::Band3 => self.listed_product(gather, plane, Band::<3, BACK>(floats), out),
+            _ if const { PACKS > 0 } => unreachable!("listings have no sized products"),
+            Form::Padded if const { S::f64s::LEN > 2 } => {
+                self.listed_product(gather, plane, Sparse::padded(floats), out)
             }
-            Matrix::Sparse(sparse) => match sparse.degree {
-                2 if const { !SINGLE && S::f64s::LEN > 2 } => {
-                    self.listed_product(gather, plane, sparse.of_degree::<2>(), out)
-                }
-                3 if const { S::f64s::LEN > 2 } => {
-                    self.listed_product(gather, plane, sparse.of_degree::<3>(), out)
-                }
-                _ => self.listed_product(gather, plane, sparse, out),
-            },
+            _ => self.listed_product(gather, plane, matrix.sparse(), out),
         }
     }
 
@@ -155,7 +171,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         self,
         gather: G,
         plane: &[Pack],
-        dense: Dense<'_>,
+        dense: Matrix<'_>,
         out: &mut [Pack],
     ) -> Vector<S> {
         if const { PACKS > 0 } {
@@ -172,16 +188,16 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     }
 
     #[inline(always)]
-    fn listed_product<G: Gather, const DEGREE: usize>(
+    fn listed_product<G: Gather>(
         self,
         gather: G,
         plane: &[Pack],
-        sparse: Sparse<'_, DEGREE>,
+        edges: impl Edgewise,
         out: &mut [Pack],
     ) -> Vector<S> {
-        let mut least = self.splat(f64::INFINITY);
+        let (mut least, plane) = (self.splat(f64::INFINITY), &plane[..self.packs()]);
         for (pack, out) in out[..self.packs()].iter_mut().enumerate() {
-            let total = self.over_edges(gather, plane, (sparse, 0), pack);
+            let total = self.over_edges(gather, plane, (edges, 0), pack);
             (*out, least) = (*gather.finish(total), least.min(total));
         }
         least
@@ -189,18 +205,21 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
 
     /// The total for one pack of targets, from one of the two floats of each entry into it.
     #[inline(always)]
-    pub(super) fn over_edges<G: Gather, const DEGREE: usize>(
+    pub(super) fn over_edges<G: Gather>(
         self,
         gather: G,
         plane: &[Pack],
-        (sparse, float): (Sparse<'_, DEGREE>, usize),
+        (edges, float): (impl Edgewise, usize),
         pack: usize,
     ) -> Vector<S> {
-        let mut entries = self.entries(sparse, pack);
-        let Some(first) = entries.next() else { return self.splat(gather.empty()) };
-        let mut total = gather.first(self.sources(plane, first), self.float(first, float));
-        for entry in entries {
-            total = gather.next(total, self.sources(plane, entry), self.float(entry, float));
+        if edges.degree(pack) == 0 {
+            return self.splat(gather.empty());
+        }
+        let (value, entry) = edges.term(self, plane, (pack, 0), float);
+        let mut total = gather.first(value, entry);
+        for term in 1..edges.degree(pack) {
+            let (value, entry) = edges.term(self, plane, (pack, term), float);
+            total = gather.next(total, value, entry);
         }
         total
     }
@@ -266,10 +285,10 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         };
         let (mut totals, mut matrix) =
             ([[self.splat(gather.empty()); WIDTH]; QUAD], matrix.as_chunks::<LANES>().0);
-        let quads = if PACKS == 1 { LANES / QUAD } else { self.shape.states.div_ceil(QUAD) };
+        let quads = if PACKS > 0 { PACKS * LANES / QUAD } else { self.shape.states.div_ceil(QUAD) };
         for (quad, values) in plane.as_flattened().as_chunks::<QUAD>().0[..quads].iter().enumerate()
         {
-            if PACKS == 1 && quad > 0 && self.shape.states <= QUAD {
+            if quad + 1 == PACKS * LANES / QUAD && self.shape.states <= quad * QUAD {
                 break;
             }
             let rows;

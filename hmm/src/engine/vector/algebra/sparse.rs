@@ -5,11 +5,12 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::Access;
+use super::product::Edgewise;
 use crate::engine::vector::floats::Buffer;
 use crate::engine::vector::pack::{LANES, Pack, Vector, pick};
 use crate::engine::vector::shape::Shape;
 
-/// Lists no longer than this are all made as long as the longest, so that their loops unroll.
+/// Where no list is longer than this, all are made this long, so that their loops unroll.
 const PADDED: usize = 3;
 
 /// An entry gives each target of a pack one of its sources, and those all lie in one pack. It
@@ -17,18 +18,17 @@ const PADDED: usize = 3;
 pub(super) struct Listing {
     /// Where each pack's entries start.
     starts: Vec<usize>,
-    /// The number of entries of every pack, or 0 where some list is too long for them to be padded.
-    degree: usize,
-    fields: Buffer,
+    /// Whether every pack has [`PADDED`] entries.
+    pub(super) is_padded: bool,
+    pub(super) fields: Buffer,
     /// For each edge that was given, its entry times the targets in a pack, plus its target's lane.
     places: Vec<usize>,
 }
 
-/// A [`Listing`], ready to read. `DEGREE` is its degree, or 0 to find each pack's at run time.
+/// A [`Listing`], ready to read. `DEGREE` is every pack's number of entries, or 0 to find that at run time.
 #[derive(Clone, Copy)]
 pub(crate) struct Sparse<'a, const DEGREE: usize = 0> {
     starts: &'a [usize],
-    pub(super) degree: usize,
     fields: &'a [f64],
 }
 
@@ -54,8 +54,8 @@ impl Listing {
                 (places[edge], *next, *count) = (*next, *next + 1, (*next + 1).max(*count));
             }
         }
-        let degree = counts.iter().fold(2, |most, &count| count.max(most));
-        let degree = if degree <= PADDED { degree } else { 0 };
+        let is_padded = counts.iter().all(|&count| count <= PADDED);
+        let degree = if is_padded { PADDED } else { 0 };
         let mut starts = vec![0];
         counts.iter().for_each(|count| starts.push(starts[starts.len() - 1] + degree.max(*count)));
 
@@ -75,16 +75,12 @@ impl Listing {
             [entry[width + lane], entry[2 * width + lane]] = floats(p, counts[pack]);
             places[edge] = index * width + lane;
         }
-        Self { starts, degree, fields, places }
+        Self { starts, is_padded, fields, places }
     }
 
     #[inline]
     pub(super) fn view(&self) -> Sparse<'_> {
-        Sparse {
-            starts: &self.starts,
-            degree: self.degree,
-            fields: self.fields.packs().as_flattened(),
-        }
+        Sparse { starts: &self.starts, fields: self.fields.packs().as_flattened() }
     }
 
     /// The place and the first float of the edge that was given at `index`, unless it is zero.
@@ -105,32 +101,47 @@ impl<'a, const ANY: usize> Sparse<'a, ANY> {
     pub(crate) fn span(self, pack: usize) -> Range<usize> {
         self.starts[pack]..self.starts[pack + 1]
     }
+}
+
+impl<'a> Sparse<'a, PADDED> {
+    /// From the fields of a listing that is padded.
+    #[inline(always)]
+    pub(super) fn padded(fields: &'a [f64]) -> Self {
+        Self { starts: &[], fields }
+    }
+}
+
+impl<const DEGREE: usize> Edgewise for Sparse<'_, DEGREE> {
+    #[inline(always)]
+    fn degree(self, pack: usize) -> usize {
+        if DEGREE > 0 { DEGREE } else { self.span(pack).len() }
+    }
 
     #[inline(always)]
-    pub(super) fn of_degree<const DEGREE: usize>(self) -> Sparse<'a, DEGREE> {
-        Sparse { starts: self.starts, degree: self.degree, fields: self.fields }
+    fn term<S: Simd, const SINGLE: bool, const PACKS: usize>(
+        self,
+        access: Access<S, SINGLE, PACKS>,
+        plane: &[Pack],
+        (pack, index): (usize, usize),
+        float: usize,
+    ) -> (Vector<S>, Vector<S>) {
+        let entry = access.listed(self, pack, index);
+        (access.sources(plane, entry), access.float(entry, float))
     }
 }
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
-    /// The entries into a pack of targets.
+    /// One of the entries into a pack of targets.
     #[inline(always)]
-    pub(crate) fn entries<'a, const DEGREE: usize>(
+    pub(crate) fn listed<'a, const DEGREE: usize>(
         self,
         sparse: Sparse<'a, DEGREE>,
         pack: usize,
-    ) -> impl Iterator<Item = &'a [f64]> {
+        index: usize,
+    ) -> &'a [f64] {
         let size = 3 * Self::ENTRY;
-        let (start, count) = if DEGREE > 0 {
-            (pack * DEGREE, DEGREE)
-        } else {
-            (sparse.span(pack).start, sparse.span(pack).len())
-        };
-        let fields = &sparse.fields[start * size..][..count * size];
-        (0..count).map(
-            #[inline(always)]
-            move |entry| &fields[entry * size..][..size],
-        )
+        let start = if DEGREE > 0 { pack * DEGREE } else { sparse.span(pack).start };
+        &sparse.fields[start * size..][..sparse.degree(pack) * size][index * size..][..size]
     }
 
     /// The values in a plane of an entry's sources.

@@ -7,9 +7,11 @@
 
 use fearless_simd::prelude::*;
 
+use super::band::Band;
+use super::matrix::Form;
 use super::maxima::Largest;
-use super::product::{NARROW, Sum};
-use super::{Access, Matrix, Sparse};
+use super::product::{Edgewise, NARROW, Sum};
+use super::{Access, Matrix, Sparse, rarely};
 use crate::engine::vector::pack::{LANES, Pack, Vector, bits, narrow, power_of_two, widen};
 use crate::engine::vector::symbols::LIFT;
 use crate::recursion::Algebra;
@@ -35,15 +37,24 @@ const NEAR: f64 = power_of_two(20);
 /// What the bits of a dense total carry beyond its value.
 const EXCESS: u64 = ((TOP + LIFT) as u64) << 52;
 
-pub(crate) struct Sums<'a, S, const SINGLE: bool, const PACKS: usize> {
-    pub(crate) access: Access<S, SINGLE, PACKS>,
+/// A step of at most three terms to a state shrinks a mantissa by at most 2⁴, so this many leave
+/// it above [`LEVEL`].
+const UNCHECKED_STEPS: usize = 15;
+
+/// `BACK` is the direction of the matrices.
+pub(crate) struct Sums<'a, S, const SINGLE: bool, const PACKS: usize, const BACK: bool> {
+    access: Access<S, SINGLE, PACKS>,
     /// One plane of the row that is being propagated, relative to its largest exponent.
-    pub(crate) aligned: &'a mut [Pack],
+    aligned: &'a mut [Pack],
+    /// The steps that may pass before the mantissas of a product by edges are normalised.
+    unchecked: usize,
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SINGLE, PACKS> {
+impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
+    for Sums<'_, S, SINGLE, PACKS, BACK>
+{
     type Cell = Pack;
-    type Matrix<'m> = Matrix<'m>;
+    type Matrix<'m> = &'m Matrix<'m>;
 
     #[inline(always)]
     fn width(&self) -> usize {
@@ -52,11 +63,10 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
 
     #[inline(always)]
     fn multiply(&mut self, left: &[Pack], right: &[Pack], out: &mut [Pack]) {
-        let (access, packs, width) = (self.access, self.access.packs(), self.width());
-        let (left, right) = (&left[..width], &right[..width]);
-        out[2 * packs] = *(access.load(&left[2 * packs]) + access.load(&right[2 * packs]));
-        let (left, right, out) =
-            (access.planes(left), access.planes(right), access.planes_mut(out));
+        let (access, packs, scale) = (self.access, self.access.packs(), right.len() - 1);
+        out[2 * packs] = *(access.load(&left[2 * packs]) + access.load(&right[scale]));
+        let right = (&right[scale / 2 - packs..][..packs], &right[scale - packs..][..packs]);
+        let (left, out) = (access.planes(left), access.planes_mut(out));
         for pack in 0..packs {
             out.0[pack] = *(access.load(&left.0[pack]) * access.load(&right.0[pack]));
             out.1[pack] = *(access.load(&left.1[pack]) + access.load(&right.1[pack]));
@@ -64,26 +74,25 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
     }
 
     #[inline(always)]
-    fn propagate(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
+    fn propagate(&mut self, row: &[Pack], &matrix: &Matrix<'_>, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
-        let (aligned, (mantissas, exponents)) = (&mut self.aligned[..packs], access.planes(row));
-        let top = access.top(exponents);
-        let dense = match matrix {
-            Matrix::Dense(dense) => dense,
-            Matrix::Sparse(sparse) => {
-                out[2 * packs] = row[2 * packs];
+        let (mantissas, exponents) = access.planes(row);
+        if !(const { PACKS <= if SINGLE { 1 } else { NARROW } } && matrix.is_dense()) {
+            let floats = matrix.floats;
+            return match matrix.form {
                 // As a branch, so that a step does not wait for its largest exponent.
-                return match (sparse.degree, top.abs().simd_le(NEAR).all_true()) {
-                    (2, true) => {
-                        access.sparse_product(mantissas, exponents, sparse.of_degree::<2>(), out)
-                    }
-                    (3, true) if const { S::f64s::LEN > 2 } => {
-                        access.sparse_product(mantissas, exponents, sparse.of_degree::<3>(), out)
-                    }
-                    _ => self.finish_apart(row, matrix, out),
-                };
-            }
-        };
+                _ if !access.is_near(exponents, NEAR) => self.finish_apart(row, matrix, out),
+                Form::Band2 => self.edgewise_product(row, Band::<2, BACK>(floats), out),
+                Form::Band3 if const { S::f64s::LEN > 2 } => {
+                    self.edgewise_product(row, Band::<3, BACK>(floats), out)
+                }
+                Form::Padded if const { S::f64s::LEN > 2 && PACKS <= 1 } => {
+                    self.edgewise_product(row, Sparse::padded(floats), out)
+                }
+                _ => self.finish_apart(row, matrix, out),
+            };
+        }
+        let (aligned, top) = (&mut self.aligned[..packs], access.top(exponents));
         out[2 * packs] = *(access.load(&row[2 * packs]) + top);
         let (out_mantissas, out_exponents) = access.planes_mut(out);
         for pack in 0..packs {
@@ -92,7 +101,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
             out_exponents[pack] = *access.splat(0.0);
         }
         let least =
-            access.dense_product(Sum { seed: 0.0, excess: EXCESS }, aligned, dense, out_mantissas);
+            access.dense_product(Sum { seed: 0.0, excess: EXCESS }, aligned, matrix, out_mantissas);
         if least.simd_ge(LEVEL * power_of_two(TOP + LIFT)).all_true() {
             return;
         }
@@ -106,7 +115,34 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Algebra for Sums<'_, S, SI
     }
 }
 
-impl<S: Simd, const SINGLE: bool, const PACKS: usize> Sums<'_, S, SINGLE, PACKS> {
+impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
+    Sums<'a, S, SINGLE, PACKS, BACK>
+{
+    #[inline(always)]
+    pub(crate) fn new(access: Access<S, SINGLE, PACKS>, aligned: &'a mut [Pack]) -> Self {
+        Self { access, aligned, unchecked: 0 }
+    }
+
+    #[inline(always)]
+    fn edgewise_product(&mut self, row: &[Pack], edges: impl Edgewise, out: &mut [Pack]) {
+        let (access, packs) = (self.access, self.access.packs());
+        out[2 * packs] = row[2 * packs];
+        let ((mantissas, exponents), out) = (access.planes(row), access.planes_mut(out));
+        for pack in 0..packs {
+            let (total, exponent) = access.sum_over_edges(mantissas, exponents, edges, pack);
+            (out.0[pack], out.1[pack]) = (*total, *exponent);
+        }
+        // By count, since a branch on the totals would be mispredicted.
+        if self.unchecked == 0 {
+            self.unchecked = UNCHECKED_STEPS;
+            for pack in 0..packs {
+                let value = normalised((access.load(&out.0[pack]), access.load(&out.1[pack])));
+                (out.0[pack], out.1[pack]) = (*value.0, *value.1);
+            }
+        }
+        self.unchecked -= 1;
+    }
+
     /// Calls the rarer ways to finish a product, which every size and sweep shares.
     #[inline(always)]
     fn finish_apart(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
@@ -114,11 +150,14 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Sums<'_, S, SINGLE, PACKS>
         if PACKS == 0 {
             return access.finish_by_edges(row, matrix, self.aligned, out);
         }
+        rarely();
         // It gets copies, so that the rows themselves can stay in registers.
-        let (mut plane, mut copy) = ([[0.0; LANES]; PACKS], [[0.0; LANES]; 2 * NARROW + 1]);
+        let (mut plane, mut copy) = ([[0.0; LANES]; PACKS], [[0.0; LANES]; 2 * LANES + 1]);
         let (copy, out) = (&mut copy[..2 * PACKS + 1], &mut out[..2 * PACKS + 1]);
         copy.copy_from_slice(out);
-        access.finish_by_edges(row, matrix, &mut plane, copy);
+        let mut given = [[0.0; LANES]; 2 * LANES + 1];
+        given[..out.len()].copy_from_slice(&row[..out.len()]);
+        access.finish_by_edges(&given[..out.len()], matrix, &mut plane, copy);
         out.copy_from_slice(copy);
     }
 }
@@ -172,45 +211,24 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         if matrix.is_dense() { top } else { top.abs().simd_le(NEAR).select(self.splat(0.0), top) }
     }
 
-    #[inline(always)]
-    fn sparse_product<const DEGREE: usize>(
-        self,
-        mantissas: &[Pack],
-        exponents: &[Pack],
-        sparse: Sparse<'_, DEGREE>,
-        out: &mut [Pack],
-    ) {
-        let ((out_mantissas, out_exponents), mut least) = (self.planes_mut(out), self.splat(1.0));
-        for pack in 0..self.packs() {
-            let (total, exponent) = self.sum_over_edges(mantissas, exponents, sparse, pack);
-            (out_mantissas[pack], out_exponents[pack]) = (*total, *exponent);
-            least = total.simd_gt(0.0).select(least.min(total), least);
-        }
-        if least.simd_lt(LEVEL).any_true() {
-            for (mantissa, exponent) in out_mantissas.iter_mut().zip(out_exponents) {
-                let value = normalised((self.load(mantissa), self.load(exponent)));
-                (*mantissa, *exponent) = (*value.0, *value.1);
-            }
-        }
-    }
-
     /// Σᵢ row(i)·matrix(i, j) for one pack of targets, as a total times 2 to the exponent of each
     /// target's largest term.
     #[inline(always)]
-    fn sum_over_edges<const DEGREE: usize>(
+    fn sum_over_edges(
         self,
         mantissas: &[Pack],
         exponents: &[Pack],
-        sparse: Sparse<'_, DEGREE>,
+        edges: impl Edgewise,
         pack: usize,
     ) -> (Vector<S>, Vector<S>) {
-        let largest = self.over_edges(Largest::PLAIN, exponents, (sparse, 1), pack);
+        let largest = self.over_edges(Largest::PLAIN, exponents, (edges, 1), pack);
         let mut total = self.splat(0.0);
-        for entry in self.entries(sparse, pack) {
-            // Where every term is zero this is NaN, which `narrow` drops.
-            let exponent = self.sources(exponents, entry) + self.float(entry, 1) - largest;
-            let value = narrow(self.sources(mantissas, entry), exponent, 0.0, -200.0);
-            total = value.mul_add(self.float(entry, 0), total);
+        for term in 0..edges.degree(pack) {
+            let (mantissa, factor) = edges.term(self, mantissas, (pack, term), 0);
+            let (exponent, raised) = edges.term(self, exponents, (pack, term), 1);
+            // Where every term is zero the exponent is NaN, which `narrow` drops.
+            let factor = narrow(factor, exponent + raised - largest, 0.0, -200.0);
+            total = mantissa.mul_add(factor, total);
         }
         (total, largest)
     }

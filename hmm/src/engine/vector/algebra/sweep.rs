@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
+use super::matrix::Form;
 use super::{Access, Matrix, maxima, plain, product, sums};
 use crate::engine::vector::pack::{LANES, Pack, load};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
@@ -13,15 +14,15 @@ use crate::recursion::{self, Algebra};
 const SMALL: usize = 8;
 
 /// An algebra of rows of packs.
-pub(crate) trait PackAlgebra: for<'m> Algebra<Cell = Pack, Matrix<'m> = Matrix<'m>> {}
+pub(crate) trait PackAlgebra:
+    for<'m> Algebra<Cell = Pack, Matrix<'m> = &'m Matrix<'m>>
+{
+}
 
-impl<A: for<'m> Algebra<Cell = Pack, Matrix<'m> = Matrix<'m>>> PackAlgebra for A {}
+impl<A: for<'m> Algebra<Cell = Pack, Matrix<'m> = &'m Matrix<'m>>> PackAlgebra for A {}
 
 /// A recursion over a block of steps, to be run in whichever algebra suits a shape.
-pub(crate) trait Sweep: Sized {
-    /// Whether best paths spend enough time in it to compile it for each small size.
-    const DECODES: bool;
-
+pub(crate) trait Sweep<const BACK: bool>: Sized {
     fn matrix(&self) -> Matrix<'_>;
 
     fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, simd: S, algebra: &mut A);
@@ -40,28 +41,40 @@ const fn largest_size<S: Simd>() -> usize {
 
 /// Picks a size that is known when compiling, where the registers can hold such a row.
 #[inline(always)]
-fn run_on<S: Simd, W: Sweep>(simd: S, sweep: W, shape: Shape, plane: &mut [Pack]) -> bool {
-    let narrow_rows = shape.width() == shape.packs() + 1;
+fn run_on<S: Simd, const BACK: bool>(
+    simd: S,
+    sweep: impl Sweep<BACK>,
+    shape: Shape,
+    plane: &mut [Pack],
+) -> bool {
+    let is_wide = shape.width() > shape.packs() + 1;
+    // The most packs of lanes, and of a single sequence, that this algebra and matrix have sizes for.
+    let (most_in_lanes, most_alone) = match sweep.matrix().form {
+        // Best paths spend little time going back.
+        _ if BACK && shape.paths == Paths::Best => (0, 0),
+        Form::Dense if is_wide => (product::NARROW, 1),
+        Form::Dense => (SMALL, 2),
+        Form::Band2 | Form::Band3 if !shape.plain => (SMALL, 2),
+        Form::Padded if is_wide => (0, 1),
+        _ => (0, 0),
+    };
     macro_rules! in_lanes {
         ($($packs:literal)*) => {
             match shape.packs() {
                 $($packs if const { largest_size::<S>() >= $packs }
-                    && (narrow_rows || $packs <= product::NARROW) => {
+                    && $packs <= most_in_lanes => {
                     run_sized(Access::<S, false, $packs> { simd, shape }, sweep, plane)
                 })*
                 _ => run_sized(Access::<S, false> { simd, shape }, sweep, plane),
             }
         };
     }
-    let sized =
-        (W::DECODES || shape.paths == Paths::All) && (sweep.matrix().is_dense() || !narrow_rows);
     match (shape.layout, shape.packs()) {
-        (Layout::Lanes, _) if sized => in_lanes!(2 3 4 5 6 7 8),
-        (Layout::Lanes, _) => run_sized(Access::<S, false> { simd, shape }, sweep, plane),
-        (Layout::Single, 1) if sized && const { largest_size::<S>() > 0 } => {
+        (Layout::Lanes, _) => in_lanes!(2 3 4 5 6 7 8),
+        (Layout::Single, 1) if const { largest_size::<S>() > 0 } && most_alone >= 1 => {
             run_sized(Access::<S, true, 1> { simd, shape }, sweep, plane)
         }
-        (Layout::Single, 2) if sized && narrow_rows && const { largest_size::<S>() > 0 } => {
+        (Layout::Single, 2) if const { largest_size::<S>() > 0 } && most_alone >= 2 => {
             run_sized(Access::<S, true, 2> { simd, shape }, sweep, plane)
         }
         (Layout::Single, _) => run_sized(Access::<S, true> { simd, shape }, sweep, plane),
@@ -69,9 +82,9 @@ fn run_on<S: Simd, W: Sweep>(simd: S, sweep: W, shape: Shape, plane: &mut [Pack]
 }
 
 #[inline(never)]
-fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
+fn run_sized<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>(
     access: Access<S, SINGLE, PACKS>,
-    sweep: W,
+    sweep: impl Sweep<BACK>,
     plane: &mut [Pack],
 ) -> bool {
     access.simd.vectorize(
@@ -82,15 +95,18 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
             let aligned = if PACKS > 0 { &mut local } else { plane };
             match access.shape.paths {
                 Paths::All if access.shape.plain => {
-                    let mut plain = plain::Plain::new(access, aligned);
+                    let mut plain = plain::Plain::<_, _, _, BACK>::new(access, aligned);
                     sweep.sweep::<_, _, PACKS>(access.simd, &mut plain);
                     return !plain.broken;
                 }
-                Paths::All if const { PACKS <= if SINGLE { 1 } else { product::NARROW } } => {
-                    sweep.sweep::<_, _, PACKS>(access.simd, &mut sums::Sums { access, aligned })
+                Paths::All => {
+                    let mut sums = sums::Sums::<_, _, _, BACK>::new(access, aligned);
+                    sweep.sweep::<_, _, PACKS>(access.simd, &mut sums)
                 }
-                Paths::Best if const { PACKS == 0 || W::DECODES } => sweep
-                    .sweep::<_, _, PACKS>(access.simd, &mut maxima::Maxima::new(access, aligned)),
+                Paths::Best if const { PACKS == 0 || !BACK } => {
+                    let mut maxima = maxima::Maxima::<_, _, _, BACK>::new(access, aligned);
+                    sweep.sweep::<_, _, PACKS>(access.simd, &mut maxima)
+                }
                 _ => unreachable!("this algebra is not compiled for this size"),
             }
             true
@@ -98,19 +114,19 @@ fn run_sized<S: Simd, W: Sweep, const SINGLE: bool, const PACKS: usize>(
     )
 }
 
-/// The arguments of [`recursion::forward`], where only the first `moves` steps have a next. Where
-/// `alpha` has fewer rows than `b`, they are written over and over.
+/// The arguments of [`recursion::forward`]. Where `alpha` has fewer rows than there are moves, they
+/// are written over and over.
 pub(crate) struct Forward<'a> {
     pub(crate) a: Matrix<'a>,
+    /// The steps that have a next. One more may follow them.
     pub(crate) moves: usize,
-    pub(crate) b: &'a [Pack],
+    /// The rows of weights, and the width of each. Of wider rows than α's, the last states count.
+    pub(crate) b: (&'a [Pack], usize),
     pub(crate) prior: &'a mut [Pack],
     pub(crate) alpha: &'a mut [Pack],
 }
 
-impl Sweep for Forward<'_> {
-    const DECODES: bool = true;
-
+impl Sweep<false> for Forward<'_> {
     #[inline(always)]
     fn matrix(&self) -> Matrix<'_> {
         self.a
@@ -119,17 +135,36 @@ impl Sweep for Forward<'_> {
     #[inline(always)]
     fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, _: S, algebra: &mut A) {
         let width = algebra.width();
-        let (mut local, mut moves) = ([[0.0; LANES]; SMALL + 1], self.moves);
+        let mut local = [[0.0; LANES]; 2 * SMALL + 1];
         let prior = if PACKS > 0 {
             local[..width].copy_from_slice(&self.prior[..width]);
             &mut local[..width]
         } else {
             &mut *self.prior
         };
-        let rows = self.alpha.len() / width;
-        for b in self.b.chunks(self.alpha.len()) {
-            recursion::forward(algebra, |t| (t < moves).then_some(self.a), b, prior, self.alpha);
-            moves = moves.saturating_sub(rows);
+        let (rows, (mut b, stride), mut moves) = (self.alpha.len() / width, self.b, self.moves);
+        assert!(stride >= width);
+        while moves > 0 {
+            let (steps, weights);
+            (steps, moves) = (rows.min(moves), moves.saturating_sub(rows));
+            (weights, b) = b.split_at(steps * stride);
+            recursion::forward(
+                algebra,
+                |_| Some(&self.a),
+                weights.chunks_exact(stride),
+                prior,
+                self.alpha,
+            );
+        }
+        // The last step goes apart, so that the others need not ask whether they are the last.
+        if !b.is_empty() {
+            recursion::forward(
+                algebra,
+                |_| None,
+                [b],
+                prior,
+                &mut self.alpha[self.moves * width..],
+            );
         }
         if PACKS > 0 {
             self.prior[..width].copy_from_slice(&local[..width]);
@@ -149,9 +184,7 @@ pub(crate) struct Backward<'a> {
     pub(crate) onward: &'a mut [Pack],
 }
 
-impl Sweep for Backward<'_> {
-    const DECODES: bool = false;
-
+impl Sweep<true> for Backward<'_> {
     #[inline(always)]
     fn matrix(&self) -> Matrix<'_> {
         self.a_back
@@ -159,15 +192,12 @@ impl Sweep for Backward<'_> {
 
     #[inline(always)]
     fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, simd: S, algebra: &mut A) {
+        let width = algebra.width();
         let first_end = self.last.into_iter().fold(usize::MAX, usize::min);
-        let (last, end) =
-            (u64x8::from_fn(simd, |lane| self.last[lane] as u64), &self.end[..algebra.width()]);
-        recursion::backward(
-            algebra,
-            // Small rows stay in registers if no step differs, which is worth one needless product.
-            |t| (PACKS > 0 || t < self.moves).then_some(self.a_back),
+        let (last, end) = (u64x8::from_fn(simd, |lane| self.last[lane] as u64), &self.end[..width]);
+        let end = std::convert::identity(
             #[inline(always)]
-            |t, beta| {
+            |t: usize, beta: &mut [Pack]| {
                 if t >= first_end {
                     let ends = last.simd_eq(t as u64);
                     for (beta, end) in beta.iter_mut().zip(end) {
@@ -175,9 +205,29 @@ impl Sweep for Backward<'_> {
                     }
                 }
             },
-            self.b,
-            self.beta,
-            self.onward,
         );
+        if PACKS == 0 {
+            let a_back = |t| (t < self.moves).then_some(&self.a_back);
+            return recursion::backward(algebra, a_back, end, self.b, self.beta, self.onward);
+        }
+        // Small rows stay in registers if no step differs, which is worth one needless product.
+        let (mut beta, mut onward) = ([[0.0; LANES]; 2 * SMALL + 1], [[0.0; LANES]; 4 * SMALL + 2]);
+        let (beta, onward) = (&mut beta[..width], &mut onward[..2 * width]);
+        onward[..width].copy_from_slice(&self.onward[self.b.len()..][..width]);
+        let rows = self.beta.chunks_exact_mut(width).zip(self.onward.chunks_exact_mut(width));
+        for (t, (b, rows)) in self.b.chunks_exact(width).zip(rows).enumerate().rev() {
+            onward.copy_within(..width, width);
+            recursion::backward(
+                algebra,
+                |_| Some(&self.a_back),
+                #[inline(always)]
+                |_, beta| end(t, beta),
+                b,
+                beta,
+                onward,
+            );
+            rows.0.copy_from_slice(beta);
+            rows.1.copy_from_slice(&onward[..width]);
+        }
     }
 }

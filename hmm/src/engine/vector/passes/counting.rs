@@ -90,7 +90,7 @@ impl Counter {
         grid: &mut Grid<'_>,
     ) {
         let (shape, loaded) = (job.shape, &smoothed.swept.loaded);
-        let (features, present, groups) = (loaded.features(shape), &*loaded.present, loaded.groups);
+        let (features, present, groups) = (loaded.features(), &*loaded.present, loaded.groups);
         match job.kernel {
             Some(Kernel::Symbols(table)) => {
                 let size = (table.symbols + 1) * shape.states.div_ceil(LANES);

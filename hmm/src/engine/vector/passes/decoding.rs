@@ -15,35 +15,50 @@ use crate::engine::vector::piece::Lane;
 use crate::engine::vector::shape::Shape;
 use crate::recursion::{Edges, first_best};
 
-/// Each lane's last step, and its state there.
+/// For each lane, the step of a stretch at which it ends, and its state there. A lane that goes on
+/// has a step past the stretch, and its state just after it.
 type Ends = [(usize, usize); LANES];
 
 /// Writes the best state for each of each piece's own steps.
 pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
     let (shape, len) = (job.shape, lanes[0].len);
-    Sweeps::with(job, lanes, Keep::Alpha, len, |mut sweeps, lanes, mut scratch| {
+    let block = job.block(len);
+    let longest = len.min(Keep::Alpha.stretch(job, len, block) * block);
+    Sweeps::with(job, lanes, Keep::Alpha, longest, |mut sweeps, lanes, mut scratch| {
         sweeps.forward(lanes);
         sweeps.set_last_beta(lanes);
-        let (delta, end) = sweeps.alpha_and_end();
-        let mut ends = [(usize::MAX, 0); LANES];
-        for (index, lane) in lanes.iter().enumerate() {
-            let (delta, end) = (shape.row(delta, lane.len - 1).as_flattened(), end.as_flattened());
-            let places = (0..shape.states).map(|state| shape.place(index, state));
-            ends[index] =
-                (lane.len - 1, best(places.map(|place| delta[place] + end[place]).enumerate()));
-        }
         // States go in the bits of its floats.
-        let path = scratch.take(len);
-        match job.chain.log_columns() {
-            Some(columns) => trace_dense(shape, columns.view(shape.states), delta, &ends, path),
-            None => trace_sparse(shape, job.chain.log_sources(), delta, &ends[..lanes.len()], path),
+        let (path, mut steps) = (scratch.take(longest), len..len);
+        while steps.start > 0 {
+            steps = sweeps.recall(lanes, steps.start)..steps.start;
+            let (delta, end) = sweeps.alpha_and_end();
+            let (delta, end) = (&delta[..steps.len() * shape.width()], end.as_flattened());
+            let mut ends = [(usize::MAX, 0); LANES];
+            for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.len > steps.start)
+            {
+                let last = lane.len - 1 - steps.start;
+                let state = if last < steps.len() {
+                    let delta = shape.row(delta, last).as_flattened();
+                    let places = (0..shape.states).map(|state| shape.place(index, state));
+                    best(places.map(|place| delta[place] + end[place]).enumerate())
+                } else {
+                    path[0][index].to_bits() as usize
+                };
+                ends[index] = (last, state);
+            }
+            match job.chain.log_columns() {
+                Some(columns) => trace_dense(shape, columns.view(shape.states), delta, &ends, path),
+                None => {
+                    trace_sparse(shape, job.chain.log_sources(), delta, &ends[..lanes.len()], path)
+                }
+            }
+            write_steps(shape, lanes, (steps.clone(), 1), path, |state| state.to_bits() as usize);
         }
         for (index, lane) in lanes.iter_mut().enumerate() {
             if let Some(seams) = &mut lane.piece.seams {
                 seams.found_state = path[0][index].to_bits() as usize;
             }
         }
-        write_steps(shape, lanes, (0..len, 1), path, |state| state.to_bits() as usize);
     });
 }
 
@@ -60,7 +75,8 @@ fn trace_sparse(
     ends: &[(usize, usize)],
     path: &mut [Pack],
 ) {
-    let mut states = [0; LANES];
+    let mut states: [usize; LANES] =
+        std::array::from_fn(|lane| ends.get(lane).map_or(0, |end| end.1));
     for (t, (delta, path)) in delta.chunks_exact(shape.width()).zip(path).enumerate().rev() {
         // Lanes take turns, so that each one's wait for its last state overlaps the others' work.
         for (lane, &(step, state)) in ends.iter().enumerate().filter(|(_, (step, _))| t <= *step) {
@@ -79,7 +95,7 @@ fn trace_dense(shape: Shape, columns: View<'_>, delta: &[Pack], ends: &Ends, pat
     let (last_step, last_state) =
         (ends.map(|(step, _)| step as f64), ends.map(|(_, state)| f64::from_bits(state as u64)));
     with_sized_access!(shape, access => {
-        let (packs, mut state) = (access.packs(), access.splat(0.0));
+        let (packs, mut state) = (access.packs(), access.load(&last_state));
         for (t, (delta, path)) in delta.chunks_exact(packs + 1).zip(path).enumerate().rev() {
             state = predecessor(access, columns, &delta[..packs], state);
             if t >= first_end {

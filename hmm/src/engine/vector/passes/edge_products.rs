@@ -20,8 +20,8 @@ fn add_all<S: Simd, const SINGLE: bool>(
     sums: &mut [Pack],
 ) {
     for pack in 0..access.packs() {
-        let mut entries = access.entries(a_back, pack);
         let sums = &mut sums[a_back.span(pack)];
+        let mut entries = (0..sums.len()).map(|index| access.listed(a_back, pack, index));
         // The edges of a state go together, as far as their sums fit in registers.
         let most = if S::f64s::LEN > 2 { 4 } else { 1 };
         for sums in sums.chunks_mut(most) {

@@ -1,6 +1,7 @@
 //! What the lanes of a job share, and the size of its blocks.
 
 use crate::engine::Source;
+use crate::engine::vector::algebra::LOWERING;
 use crate::engine::vector::pack::LANES;
 use crate::engine::vector::prepared::Prepared;
 use crate::engine::vector::shape::{Layout, Shape};
@@ -44,7 +45,7 @@ impl Job<'_> {
                 let steps = steps.min(FEATURE_PACKS / self.features().max(1));
                 steps.clamp(16, 120).next_multiple_of(8) + 4
             }
-            (Layout::Lanes, _) => steps.clamp(16, 128),
+            (Layout::Lanes, _) => steps.clamp(16, 128).next_multiple_of(LOWERING),
         };
         steps.min(len)
     }

@@ -20,5 +20,5 @@ pub(super) use decoding::decode;
 pub(super) use job::Job;
 pub(super) use smoothing::write_posteriors;
 pub(super) use starved::Starved;
-pub(super) use sweeps::{find_betas, score};
+pub(super) use sweeps::{TABLE_BYTES, find_betas, find_transfers, score};
 pub(super) use weight_rows::weigh_logarithms;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::vector::pack::{LANES, Pack, unzip};
+use crate::engine::vector::pack::{LANES, Pack, load, unzip};
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::shape::Shape;
 use crate::engine::vector::vectorised;
@@ -33,4 +33,21 @@ pub(super) fn write_steps<X: bytemuck::Pod>(
     }
     let packs = &packs[(from - steps.start) * per_step..];
     vectorised!(shape.instructions, simd => unzip(simd, packs, &mut outs, convert));
+}
+
+/// Fills `out` with a float for each state of each step of a single sequence.
+pub(super) fn write_cells(shape: Shape, cells: &[Pack], out: &mut [f64]) {
+    let (states, packs) = (shape.states, shape.packs());
+    // Whole packs spill into the next step's place, which is written after them.
+    let roomy = (out.len() + states).saturating_sub(packs * LANES) / states;
+    let (whole, last) = cells.split_at(roomy * packs);
+    let spilled = &mut *out;
+    vectorised!(shape.instructions, simd => for (t, row) in whole.chunks_exact(packs).enumerate() {
+        for (out, pack) in spilled[t * states..].as_chunks_mut().0.iter_mut().zip(row) {
+            *out = *load(simd, pack);
+        }
+    });
+    for (out, row) in out[roomy * states..].chunks_exact_mut(states).zip(last.chunks_exact(packs)) {
+        out.copy_from_slice(&row.as_flattened()[..states]);
+    }
 }

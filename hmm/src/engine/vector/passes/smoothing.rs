@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::Job;
-use super::output::write_steps;
+use super::output::{write_cells, write_steps};
 use super::sweeps::{Keep, Sweeps, Swept};
 use crate::engine::vector::Kernel;
 use crate::engine::vector::algebra::with_sized_access;
@@ -91,23 +91,36 @@ fn gamma(
     with_sized_access!(shape, access => {
         let (zero, weights) = (access.splat(0.0), access.load(&weights));
         let (mut lowest, mut remaining) = (zero, access.load(&remaining));
-        let rows = swept.alpha.chunks_exact(shape.width()).zip(swept.beta.chunks_exact(shape.width()));
-        for (t, (norm, (alpha, beta))) in norms.iter_mut().zip(rows).enumerate() {
-            let (top, mut total) = (access.top_of_product(alpha, beta), zero);
-            for pack in 0..access.packs() {
-                let joint = access.plain_product(alpha, beta, pack, top, RAISED.into());
-                (out[t * step_stride + pack * pack_stride], total) = (*joint, total + joint);
+        let (packs, width) = (access.packs(), 2 * access.packs() + 1);
+        // A single sequence waits on each search across its pack, so its steps go through them together.
+        let together = if access.is_single() { 16 } else { 1 };
+        for (group, norms) in norms.chunks_mut(together).enumerate() {
+            let first = group * together;
+            let rows = swept.alpha[first * width..].chunks_exact(width).zip(swept.beta[first * width..].chunks_exact(width));
+            let out = &mut out[first * step_stride..];
+            for (norm, (alpha, beta)) in norms.iter_mut().zip(rows.clone()) {
+                norm[0] = *access.top_of_product(alpha, beta);
             }
-            let total = access.finish_sum(total);
-            let live = remaining.simd_gt(0.0) & total.simd_gt(0.0);
-            let (share, least) = (live.select(access.splat(1.0) / total, zero), total * LEAST_GAMMA);
-            for pack in 0..access.packs() {
-                let gamma = &mut out[t * step_stride + pack * pack_stride];
-                *gamma = *(access.load(gamma).simd_ge(least).select(access.load(gamma), zero) * share * weights);
+            for (t, (norm, (alpha, beta))) in norms.iter_mut().zip(rows).enumerate() {
+                let (top, mut total) = (access.load(&norm[0]), zero);
+                for pack in 0..packs {
+                    let joint = access.plain_product(alpha, beta, pack, top, RAISED.into());
+                    (out[t * step_stride + pack * pack_stride], total) = (*joint, total + joint);
+                }
+                norm[1] = *access.finish_sum(total);
             }
-            // The weight comes last, since a light one would underflow beside the raised total.
-            *norm = [*top, *(share * power_of_two(RAISED) * weights)];
-            (lowest, remaining) = (lowest.min(live.select(top, zero)), remaining - 1.0);
+            for (t, norm) in norms.iter_mut().enumerate() {
+                let (top, total) = (access.load(&norm[0]), access.load(&norm[1]));
+                let live = remaining.simd_gt(0.0) & total.simd_gt(0.0);
+                let (share, least) = (live.select(access.splat(1.0) / total, zero), total * LEAST_GAMMA);
+                for pack in 0..packs {
+                    let gamma = &mut out[t * step_stride + pack * pack_stride];
+                    *gamma = *(access.load(gamma).simd_ge(least).select(access.load(gamma), zero) * share * weights);
+                }
+                // The weight comes last, since a light one would underflow beside the raised total.
+                norm[1] = *(share * power_of_two(RAISED) * weights);
+                (lowest, remaining) = (lowest.min(live.select(top, zero)), remaining - 1.0);
+            }
         }
         *lowest
     })
@@ -151,12 +164,7 @@ pub(crate) fn write_posteriors(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
         }
         let overlap = lanes[0].piece.overlap();
         let from = steps.start.max(overlap);
-        let out = lanes[0].out::<f64>()[(from - overlap) * states..(steps.end - overlap) * states]
-            .chunks_exact_mut(states);
-        for (out, gamma) in
-            out.zip(grid.by_cell.chunks_exact(shape.packs()).skip(from - steps.start))
-        {
-            out.copy_from_slice(&gamma.as_flattened()[..states]);
-        }
+        let out = &mut lanes[0].out()[(from - overlap) * states..(steps.end - overlap) * states];
+        write_cells(shape, &grid.by_cell[(from - steps.start) * shape.packs()..], out);
     });
 }

@@ -88,6 +88,7 @@ pub(crate) fn weigh_logarithms<S: Simd, const SINGLE: bool, const PACKS: usize>(
     let (mantissas, exponents) = access.planes_mut(row);
     for pack in 0..packs {
         let (mantissa, exponent) = exp2(access.load(&logarithms[pack * stride]) - scale);
-        (mantissas[pack], exponents[pack]) = (*mantissa, *exponent);
+        // Even a zero's mantissa must be a number, as it may be multiplied by 0.
+        (mantissas[pack], exponents[pack]) = (*mantissa.max_precise(0.5), *exponent);
     }
 }

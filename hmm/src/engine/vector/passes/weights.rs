@@ -22,6 +22,7 @@ use crate::error::error;
 
 /// A block of steps, read and weighed.
 pub(crate) struct Loaded<'a> {
+    shape: Shape,
     pub(super) steps: Range<usize>,
     /// The number of packs that the cells take.
     pub(super) groups: usize,
@@ -48,6 +49,7 @@ impl<'a> Loaded<'a> {
         let (present, space) = space.split_at_mut(groups.div_ceil(size_of::<Pack>()));
         let (features, space) = space.split_at_mut(groups * job.features());
         Self {
+            shape: job.shape,
             weights: &mut space[..steps.len() * job.shape.width()],
             steps,
             groups,
@@ -57,8 +59,8 @@ impl<'a> Loaded<'a> {
         }
     }
 
-    pub(super) fn features(&self, shape: Shape) -> Features<'_> {
-        Features { instructions: shape.instructions, packs: self.features, len: self.groups }
+    pub(super) fn features(&self) -> Features<'_> {
+        Features { instructions: self.shape.instructions, packs: self.features, len: self.groups }
     }
 
     /// The cells that have an observation of their own.
@@ -75,14 +77,15 @@ impl<'a> Loaded<'a> {
         self.form[0] > 0.0
     }
 
-    /// The rows of weights, in their present form.
-    pub(super) fn weights(&self, shape: Shape) -> &[Pack] {
-        &self.weights[..self.steps.len() * shape.with_plain(self.is_plain()).width()]
+    /// The rows of weights in their present form, and the width of each.
+    pub(super) fn weights(&self) -> (&[Pack], usize) {
+        let width = self.shape.with_plain(self.is_plain()).width();
+        (&self.weights[..self.steps.len() * width], width)
     }
 
-    pub(super) fn widen(&mut self, shape: Shape) {
+    pub(super) fn widen(&mut self) {
         if self.is_plain() {
-            to_wide(shape, self.weights, self.steps.len(), 0.0);
+            to_wide(self.shape, self.weights, self.steps.len(), 0.0);
             self.form[0] = 0.0;
         }
     }
@@ -100,7 +103,7 @@ impl<'a> Loaded<'a> {
         let mut known = Vec::new();
         let gaps = self.read(job, lanes, &mut known);
         let plain = match job.kernel {
-            Some(Kernel::Symbols(table)) => self.look_up(job.shape, table, (gaps, &known), plain),
+            Some(Kernel::Symbols(table)) => self.look_up(table, (gaps, &known), plain),
             _ => {
                 self.find_logarithms(job, lanes, (gaps, &known), grid, &mut ahead);
                 ahead.fetch(2);
@@ -119,13 +122,13 @@ impl<'a> Loaded<'a> {
     /// Says whether the rows that it wrote are plain.
     fn look_up(
         &mut self,
-        shape: Shape,
         table: &SymbolTable,
         (gaps, known): (bool, &[(usize, usize)]),
         plain: bool,
     ) -> bool {
+        let shape = self.shape;
         if gaps {
-            self.fill_gaps(shape, |_| f64::from_bits(table.symbols as u64));
+            self.fill_gaps(|_| f64::from_bits(table.symbols as u64));
         }
         table.look_up(shape, self.features, (self.steps.len(), gaps), self.weights);
         let zero = if shape.paths == Paths::All { 0.0 } else { f64::NEG_INFINITY };
@@ -151,34 +154,29 @@ impl<'a> Loaded<'a> {
         grid: &mut Grid<'_>,
         ahead: &mut Lookahead<'_>,
     ) {
-        let shape = job.shape;
         let Some(Kernel::Columns(columns)) = job.kernel else {
             self.weigh_one_by_one(job, lanes, grid);
-            return self.finish_logarithms(shape, (gaps, known), grid);
+            return self.finish_logarithms((gaps, known), grid);
         };
         let real = self.observed().next();
         if let Some(real) = real {
             if gaps {
                 // Kernels are to see nothing invalid.
-                self.fill_gaps(shape, |feature| feature.as_flattened()[real]);
+                self.fill_gaps(|feature| feature.as_flattened()[real]);
             }
             for (index, (column, out)) in
                 columns.iter().zip(grid.by_state.chunks_mut(grid.stride)).enumerate()
             {
                 ahead.fetch(columns.len() - index + 2);
-                column.log2_densities(self.features(shape), &mut out[..self.groups]);
+                column.log2_densities(self.features(), &mut out[..self.groups]);
             }
         }
-        self.finish_logarithms(shape, (gaps, known), grid);
+        self.finish_logarithms((gaps, known), grid);
     }
 
     /// Sets the weights of missing and labelled steps.
-    fn finish_logarithms(
-        &self,
-        shape: Shape,
-        (gaps, known): (bool, &[(usize, usize)]),
-        grid: &mut Grid<'_>,
-    ) {
+    fn finish_logarithms(&self, (gaps, known): (bool, &[(usize, usize)]), grid: &mut Grid<'_>) {
+        let shape = self.shape;
         if gaps {
             let states = grid.by_state.chunks_mut(grid.stride);
             vectorised!(shape.instructions, simd => for logarithms in states {
@@ -242,9 +240,9 @@ impl<'a> Loaded<'a> {
     }
 
     /// Gives the cells that have no observation the `filler` of each feature.
-    fn fill_gaps(&mut self, shape: Shape, filler: impl Fn(&[Pack]) -> f64) {
+    fn fill_gaps(&mut self, filler: impl Fn(&[Pack]) -> f64) {
         let (features, present) = (self.features.chunks_exact_mut(self.groups), &*self.present);
-        vectorised!(shape.instructions, simd => for feature in features {
+        vectorised!(self.shape.instructions, simd => for feature in features {
             let filler = filler(feature);
             set_absent(simd, feature, present, filler);
         });

@@ -6,6 +6,7 @@ use super::Schedule;
 use super::seams::{Seam, agree};
 use crate::engine::vector::algebra::Direction;
 use crate::engine::vector::pack::{LANES, Pack};
+use crate::engine::vector::passes::TABLE_BYTES;
 use crate::engine::vector::piece::Piece;
 use crate::engine::vector::shape::{Layout, Paths};
 use crate::engine::vector::{Kernel, Span};
@@ -17,9 +18,6 @@ const SHORT_PIECE: usize = 256;
 
 /// The nanoseconds of work in a sequence below which looking for cuts would cost more than it saves.
 const WORTH_CUTTING: f64 = 12_000.0;
-
-/// A job's tables are best within the first of these sizes in bytes, and must fit the last.
-const TABLE_BYTES: [usize; 3] = [1 << 20, 32 << 20, 96 << 20];
 
 /// A seam holds where what one piece was given and its neighbour found differ by less than this.
 pub(super) const SEAM_TOLERANCE: f64 = 1e-11;
@@ -126,27 +124,24 @@ impl Schedule<'_> {
         let warm_up = self.probe(loose[0], steps, needs);
 
         // Enough pieces for the lanes of several threads, unless their seams would cost much.
-        let good_piece = warm_up.map_or(2048, |warm_up| (24 * warm_up).max(self.shortest_cut()));
+        let good_piece = warm_up
+            .map_or(if needs == Needs::Total { 4096 } else { 1024 }, |warm_up| {
+                (24 * warm_up).max(self.shortest_cut())
+            });
         let jobs = (steps / (LANES * good_piece)).clamp(1, 32.max(steps / LANES / best));
         let jobs = jobs.max(steps.div_ceil(most.saturating_mul(LANES)));
         let jobs = if jobs > 1 { jobs.next_multiple_of(2) } else { jobs };
         let piece_len = steps.div_ceil(jobs * LANES).max(2 * warm_up.unwrap_or(16));
-        let worth_cutting =
-            |span: &Span| span.len > most || warm_up.is_some() || self.prefers_transfers(needs);
+        let guessing = |span: &Span| warm_up.filter(|_| !doubted.contains(&span.sequence));
+        let by_transfers = self.prefers_transfers(needs);
+        let worth_cutting = |span: &Span| guessing(span).is_some() || by_transfers;
         let counts =
             |span: Span| ((span.len + piece_len / 2) / piece_len).max(span.len.div_ceil(most));
         let mut cut: Vec<Span> =
             loose.into_iter().filter(worth_cutting).filter(|&span| counts(span) > 1).collect();
         crate::order::sort_by_key(&mut cut, |span| span.sequence);
 
-        let parts = |span: Span| {
-            self.parts(
-                span,
-                counts(span),
-                needs,
-                warm_up.filter(|_| !doubted.contains(&span.sequence)),
-            )
-        };
+        let parts = |span: Span| self.parts(span, counts(span), needs, guessing(&span));
         let mut parts =
             threads::map(steps as f64 * self.step_cost(Layout::Lanes) > 4e6, cut, parts)
                 .into_iter()
@@ -213,26 +208,39 @@ impl Schedule<'_> {
                 ..whole
             })
             .collect();
-        let (alphas, betas) = self.seams(&spans, needs == Needs::Tables, warm_up);
-        let betas = betas.into_iter().chain(std::iter::repeat_with(Seam::default));
+        let (alphas, betas) = self.seams(&spans, needs, warm_up);
+        let (mut alphas, mut betas) = (alphas.into_iter(), betas.into_iter());
         let (mut pieces, mut guessed, mut given_alpha) = (Vec::new(), Vec::new(), None);
-        for (&span, (alpha, beta)) in spans.iter().zip(alphas.into_iter().zip(betas)) {
-            guessed.push([alpha.guessed, beta.guessed]);
-            pieces.push(Piece::part(span, given_alpha.replace(alpha.values), Some(beta.values)));
+        for (index, &span) in spans.iter().enumerate() {
+            let Seam { values, guessed: is_guess, mut total } = alphas.next().unwrap_or_default();
+            let (beta, is_last) = (betas.next().unwrap_or_default(), index + 1 == count);
+            if is_last {
+                let ends = values
+                    .iter()
+                    .zip(self.engine.chain.last_beta().iter())
+                    .map(|(&alpha, &end)| alpha * Wide::from(end))
+                    .sum::<Wide>();
+                total = total.map(|total| total * ends);
+            } else {
+                guessed.push([is_guess, beta.guessed]);
+            }
+            let mut piece =
+                Piece::part(span, given_alpha.replace(values), (!is_last).then_some(beta.values));
+            if let (Some(total), Needs::Total) = (total, needs) {
+                (piece.total, piece.is_done) = (total, true);
+            }
+            pieces.push(piece);
         }
-        pieces.push(Piece::part(spans[count - 1], given_alpha, None));
         (pieces, guessed)
     }
 
     /// How many steps the chain takes to forget where it started, if few enough to repay cutting
     /// `steps` steps.
     fn probe(self, longest: Span, steps: usize, needs: Needs) -> Option<usize> {
-        let together = self.step_cost(Layout::Lanes);
-        let gain = self.cost_without_guesses(needs) / together - 1.0 / LANES as f64;
-        let most = ((steps as f64 * gain / 12.0) as usize).min(longest.len / 4);
+        let most =
+            ((steps as f64 * self.gain_from_guesses(needs) / 12.0) as usize).min(longest.len / 4);
         // A chain that cannot return to a state seldom forgets how much it has left there.
-        let never_returns =
-            self.engine.chain.transitions.iter().all(|(from, to, &p)| from <= to || p == 0.0);
+        let never_returns = self.engine.barriers().len() + 1 == self.engine.chain.states();
         let most = most.min(if never_returns { 1 << 7 } else { 1 << 15 });
         let seams: Vec<usize> =
             (0..4).map(|index| longest.len / 4 + index * (longest.len / 5)).collect();

@@ -8,7 +8,7 @@ use crate::engine::vector::pack::LANES;
 use crate::engine::vector::passes::Job;
 use crate::engine::vector::piece::{Lane, Piece};
 use crate::engine::vector::shape::{Layout, Paths};
-use crate::engine::vector::{Kernel, Span, VectorEngine};
+use crate::engine::vector::{Span, VectorEngine};
 use crate::threads;
 
 /// Pieces are sorted by length this many at a time, so that a job's data lie near each other.
@@ -45,29 +45,6 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// Roughly the nanoseconds that one step of a sweep takes. Only ratios need be right.
-    pub(super) fn step_cost(self, layout: Layout) -> f64 {
-        let states = self.engine.chain.states() as f64;
-        let weight = match self.data.kernel() {
-            Some(Kernel::Symbols(_)) => 0.0,
-            Some(kernel) => 0.1 + 0.05 * kernel.features() as f64,
-            None => 5.0,
-        };
-        let (edges, packs) = (self.engine.edges as f64, (states / LANES as f64).ceil());
-        let is_dense = self.engine.is_dense[self.paths as usize];
-        // Sparse chains often need wide rows.
-        let per_lane =
-            states * (weight + if is_dense || self.paths == Paths::Best { 0.3 } else { 0.45 });
-        // A row of one pack stays in a register.
-        let alone = per_lane + if packs > 1.0 { 14.0 } else { 5.0 };
-        match (layout, is_dense) {
-            (Layout::Lanes, true) => 4.0 + LANES as f64 * per_lane + states * states * 0.125,
-            (Layout::Lanes, false) => 4.0 + LANES as f64 * per_lane + edges * 0.8,
-            (Layout::Single, true) => alone + states * (0.3 + states * 0.02),
-            (Layout::Single, false) => alone + edges * 0.3,
-        }
-    }
-
     /// Runs `work` on every lane that has steps. Each task gathers into its own `empty()`, which
     /// costs `overhead` nanoseconds to make and `merge`.
     pub(crate) fn gather<'l, Sum: Send>(
@@ -76,7 +53,7 @@ impl<'a> Schedule<'a> {
         (empty, merge, overhead): (impl Fn() -> Sum + Sync, impl Fn(&mut Sum, Sum) + Sync, f64),
         work: impl Fn(&mut Sum, &Job<'_>, &mut [Lane<'l>]) + Sync,
     ) -> Sum {
-        lanes.retain(|lane| lane.len > 0);
+        lanes.retain(|lane| lane.len > 0 && !lane.piece.is_done);
         let marks = self.marks(&mut lanes);
         let total = marks.last().map_or(0.0, |mark| mark.work);
         let task = |jobs: Range<usize>, mut lanes: &mut [Lane<'l>]| {

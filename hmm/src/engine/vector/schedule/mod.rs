@@ -2,10 +2,12 @@
 //!
 //! Every choice depends on the model and the data alone, so threads never change a result.
 
+mod costs;
 mod cuts;
 mod jobs;
 mod joins;
 mod seams;
+mod transfers;
 
 pub(super) use cuts::Needs;
 pub(super) use jobs::Schedule;

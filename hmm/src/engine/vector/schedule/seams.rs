@@ -4,18 +4,19 @@
 //! to a factor. Such a guess is accepted where two different starts agree, and the plan checks it
 //! afterwards against the neighbouring piece. The other seams are computed from their neighbours.
 
-use super::Schedule;
+use super::{Needs, Schedule};
 use crate::engine::vector::Span;
 use crate::engine::vector::algebra::Direction;
-use crate::engine::vector::pack::LANES;
+
 use crate::engine::vector::passes::{find_betas, score};
 use crate::engine::vector::piece::Piece;
 use crate::engine::vector::shape::{Layout, Paths};
 use crate::number::Wide;
 use crate::threads;
 
-/// Two runs have forgotten their starts once they differ by less than this.
-const GUESS_TOLERANCE: f64 = 4e-14;
+/// Two runs have forgotten their starts once they differ by less than this, for each kind of path.
+/// Best scores are logarithms, which round more coarsely.
+const GUESS_TOLERANCE: [f64; 2] = [4e-14, 4e-13];
 
 /// Among more seams than this, some pair of runs would agree by chance before it had forgotten, and
 /// one wrong guess undoes them all. So their runs start twice as long.
@@ -26,6 +27,8 @@ pub(super) struct Seam {
     /// A value for each state. Their total is 1 or 0.
     pub(super) values: Vec<Wide>,
     pub(super) guessed: bool,
+    /// The total of the piece that leads to it, where its transfer gave that.
+    pub(super) total: Option<Wide>,
 }
 
 /// Whether two vectors are in proportion, state by state, however small the value.
@@ -56,31 +59,30 @@ fn warm_up_span(sequence: usize, step: usize, direction: Direction, warm_up: usi
 }
 
 impl Schedule<'_> {
-    /// α at each seam between `spans`, and β too if it is wanted.
+    /// α at each seam between `spans`, and β too for tables. Where transfers alone find a total,
+    /// there is one more α, at the end.
     pub(super) fn seams(
         self,
         spans: &[Span],
-        wants_beta: bool,
+        needs: Needs,
         warm_up: Option<usize>,
     ) -> (Vec<Seam>, Vec<Seam>) {
+        let wants_beta = needs == Needs::Tables;
         let work =
             (spans.len() * warm_up.unwrap_or(spans[0].len)) as f64 * self.step_cost(Layout::Single);
         let guess = |direction| self.guess_seams(spans, direction, warm_up);
         let mut alphas = guess(Direction::Forward);
         let mut betas = if wants_beta { guess(Direction::Backward) } else { Vec::new() };
-        let transfers = self.transfers(
-            spans,
-            |index| {
-                let unknown = |seams: &[Option<Seam>], seam: usize| {
-                    seams.get(seam).is_some_and(Option::is_none)
-                };
-                (index > 0 && unknown(&alphas, index))
-                    || (index + 1 < spans.len() && unknown(&betas, index.wrapping_sub(1)))
-            },
-            wants_beta,
-        );
+        if !wants_beta && warm_up.is_none() {
+            alphas.push(None);
+        }
+        let unknown =
+            |seams: &[Option<Seam>], seam: usize| seams.get(seam).is_some_and(Option::is_none);
+        let transfers = self.transfers(spans, needs, |piece| {
+            unknown(&alphas, piece) || unknown(&betas, piece.wrapping_sub(1))
+        });
         threads::join(
-            wants_beta && work > 2e5,
+            wants_beta && work > 2e5 && transfers.iter().any(Vec::is_empty),
             || self.complete(spans, Direction::Forward, &transfers, &mut alphas),
             || self.complete(spans, Direction::Backward, &transfers, &mut betas),
         );
@@ -105,7 +107,7 @@ impl Schedule<'_> {
             return self
                 .carry(runs, direction)
                 .into_iter()
-                .map(|(values, _)| Some(Seam { values, guessed: true }))
+                .map(|values| Some(Seam { values, guessed: true, total: None }))
                 .collect();
         }
         let first =
@@ -117,7 +119,7 @@ impl Schedule<'_> {
             for (seam, values) in
                 open.into_iter().zip(self.guesses(spans[0].sequence, &steps, direction, warm_up))
             {
-                seams[seam] = values.map(|values| Seam { values, guessed: true });
+                seams[seam] = values.map(|values| Seam { values, guessed: true, total: None });
             }
         }
         seams
@@ -142,20 +144,21 @@ impl Schedule<'_> {
                 (warm_up_span(sequence, step, direction, warm_up), Some(values.clone()))
             })
         });
-        let found = self.carry(runs, direction);
+        let (found, tolerance) =
+            (self.carry(runs, direction), GUESS_TOLERANCE[self.paths as usize]);
         found
             .chunks_exact(2)
-            .map(|pair| agree(&pair[0].0, &pair[1].0, GUESS_TOLERANCE).then(|| pair[0].0.clone()))
+            .map(|pair| agree(&pair[0], &pair[1], tolerance).then(|| pair[0].clone()))
             .collect()
     }
 
     /// Carries α to the end of each span, or β to its start: from the values given, or else from
-    /// the chain's start or end. Each result has a total of 1 or 0, and comes with its former one.
+    /// the chain's start or end. Each result has a total of 1 or 0.
     fn carry(
         self,
         runs: impl Iterator<Item = (Span, Option<Vec<Wide>>)>,
         direction: Direction,
-    ) -> Vec<(Vec<Wide>, Wide)> {
+    ) -> Vec<Vec<Wide>> {
         let forward = direction == Direction::Forward;
         let piece = |(span, given)| {
             if forward {
@@ -168,10 +171,7 @@ impl Schedule<'_> {
         self.sweep(&mut pieces, if forward { score } else { find_betas });
         let found = |piece: Piece| {
             let seams = piece.seams.unwrap_or_default();
-            (
-                self.normalised(if forward { seams.found_alpha } else { seams.found_beta }),
-                piece.total,
-            )
+            self.normalised(if forward { seams.found_alpha } else { seams.found_beta })
         };
         pieces.into_iter().map(found).collect()
     }
@@ -184,61 +184,12 @@ impl Schedule<'_> {
         values
     }
 
-    /// The nanoseconds a step to carry α, and β if it is needed: alone, and by carrying each
-    /// state through the pieces in lanes.
-    fn costs_of_carrying(self, needs: super::Needs) -> (f64, f64) {
-        let sweeps =
-            if needs == super::Needs::Tables && self.paths == Paths::All { 2.0 } else { 1.0 };
-        let in_lanes =
-            (self.engine.chain.states() + 1) as f64 * self.step_cost(Layout::Lanes) / LANES as f64;
-        (sweeps * self.step_cost(Layout::Single), 1.25 * in_lanes)
-    }
-
-    pub(super) fn prefers_transfers(self, needs: super::Needs) -> bool {
-        let (alone, by_transfers) = self.costs_of_carrying(needs);
-        by_transfers < alone
-    }
-
-    pub(super) fn cost_without_guesses(self, needs: super::Needs) -> f64 {
-        let (alone, by_transfers) = self.costs_of_carrying(needs);
-        alone.min(by_transfers)
-    }
-
-    /// For each span that is `wanted`, if it pays: the α at its end from each state at its start.
-    fn transfers(
-        self,
-        spans: &[Span],
-        wanted: impl Fn(usize) -> bool,
-        wants_beta: bool,
-    ) -> Vec<Vec<Vec<Wide>>> {
-        let (states, mut transfers) = (self.engine.chain.states(), vec![Vec::new(); spans.len()]);
-        if !self.prefers_transfers(if wants_beta {
-            super::Needs::Tables
-        } else {
-            super::Needs::Total
-        }) {
-            return transfers;
-        }
-        let wanted: Vec<usize> = (0..spans.len()).filter(|&index| wanted(index)).collect();
-        let unit = |from: usize| {
-            (0..states).map(|state| if state == from { Wide::ONE } else { Wide::ZERO }).collect()
-        };
-        let runs = wanted
-            .iter()
-            .flat_map(|&index| (0..states).map(move |from| (spans[index], Some(unit(from)))));
-        for (run, (values, total)) in self.carry(runs, Direction::Forward).into_iter().enumerate() {
-            transfers[wanted[run / states]]
-                .push(values.into_iter().map(|value| value * total).collect());
-        }
-        transfers
-    }
-
     /// Computes each seam that was not guessed from the one before it, in the given direction.
     fn complete(
         self,
         spans: &[Span],
         direction: Direction,
-        transfers: &[Vec<Vec<Wide>>],
+        transfers: &[Vec<Wide>],
         seams: &mut [Option<Seam>],
     ) {
         let (forward, count) = (direction == Direction::Forward, seams.len());
@@ -252,23 +203,13 @@ impl Schedule<'_> {
                 .get(previous)
                 .and_then(Option::as_ref)
                 .map(|previous| previous.values.clone());
-            let values = match (given, &transfers[piece][..]) {
-                (Some(given), transfer @ [_, ..]) => {
-                    let entry = |from: usize, to: usize| {
-                        if forward { transfer[from][to] } else { transfer[to][from] }
-                    };
-                    let carried = |to| {
-                        self.paths.total(
-                            given.iter().enumerate().map(|(from, &value)| value * entry(from, to)),
-                        )
-                    };
-                    self.normalised((0..given.len()).map(carried).collect())
-                }
-                (given, _) => {
-                    self.carry([(spans[piece], given)].into_iter(), direction).swap_remove(0).0
-                }
-            };
-            seams[seam] = Some(Seam { values, guessed: false });
+            seams[seam] = Some(if transfers[piece].is_empty() {
+                let values =
+                    self.carry([(spans[piece], given)].into_iter(), direction).swap_remove(0);
+                Seam { values, guessed: false, total: None }
+            } else {
+                self.across(&transfers[piece], given, direction)
+            });
         }
     }
 }

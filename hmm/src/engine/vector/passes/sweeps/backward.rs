@@ -1,5 +1,6 @@
 //! The backward sweep of a job.
 
+use super::carried::Carried;
 use super::{Keep, Sweeps, widened};
 use crate::engine::vector::algebra::{Backward, Direction, Sweep, to_plain, to_wide};
 use crate::engine::vector::floats::Scratch;
@@ -33,7 +34,7 @@ pub(crate) fn find_betas(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
 impl Sweeps<'_> {
     /// The scratch space that [`backward`](Self::backward) needs.
     pub(crate) fn backward_size(job: &Job<'_>, block: usize) -> usize {
-        (2 * block + 1) * job.shape.width()
+        (2 * block + 2) * job.shape.width() + Carried::size(job.shape)
     }
 
     pub(crate) fn set_last_beta(&mut self, lanes: &[Lane<'_>]) {
@@ -56,24 +57,29 @@ impl Sweeps<'_> {
         let (beta, onward) =
             (scratch.take(self.block * width), scratch.take((self.block + 1) * width));
         self.set_last_beta(lanes);
-        self.carried.reset(self.end);
+        let mut carried = Carried::new(shape, scratch.take(Carried::size(shape)));
+        let plain_end = scratch.take(width);
+        carried.reset(self.end);
         let allows_plain =
-            job.chain.allows_plain && to_plain(shape, self.end, self.spare, job.chain.is_full);
-        let mut form = shape;
-        for index in (0..self.len.div_ceil(self.block)).rev() {
-            let (steps, slot) = (self.steps(index), self.slot(index));
-            let plain_alpha = self.forms.get(index).map(|&form| form > 0.0);
-            let plain = allows_plain && plain_alpha != Some(false) && self.carried.try_plain(true);
-            let mut loaded = Loaded::view(job, steps.clone(), &mut self.blocks[slot..]);
-            if self.keep != Keep::AlphaAndWeights && self.loaded.take() != Some(steps.start) {
+            job.chain.allows_plain && to_plain(shape, self.end, plain_end, job.chain.is_full);
+        let (mut form, mut held) = (shape, self.len);
+        for index in (0..self.blocks).rev() {
+            let (steps, (first, place)) = (self.steps(index), self.places(index));
+            if self.keep != Keep::Nothing && steps.end == held {
+                held = self.recall(lanes, held);
+            }
+            let plain_alpha = self.forms.get(self.slot(index)).map(|&form| form > 0.0);
+            let plain = allows_plain && plain_alpha != Some(false) && carried.try_plain(true);
+            let mut loaded = Loaded::view(job, steps.clone(), &mut self.weighed[place..]);
+            if self.keep != Keep::AlphaAndWeights && self.loaded.take() != Some(index) {
                 loaded.fill(job, lanes, &mut self.grid, plain, Lookahead::nothing(job));
             }
             let len =
                 |lane: usize| lanes.get(lane % shape.lanes()).map_or(self.len, |lane| lane.len);
             let last = std::array::from_fn(|lane| (len(lane) - 1).wrapping_sub(steps.start));
-            form = self.carried.sweep(plain, &mut loaded, |form, b, carried| {
+            form = carried.sweep(plain, &mut loaded, |form, (b, _), carried| {
                 let (width, end) =
-                    (form.width(), if form.plain { &*self.spare } else { &*self.end });
+                    (form.width(), if form.plain { &*plain_end } else { &*self.end });
                 let next = &mut onward[steps.len() * width..][..width];
                 if steps.end == self.len {
                     // Lanes that end earlier run on from here until then, and are ignored.
@@ -91,11 +97,7 @@ impl Sweeps<'_> {
                 carried[..width].copy_from_slice(&onward[..width]);
                 in_range
             });
-            let alpha = if self.keep == Keep::Nothing {
-                &mut []
-            } else {
-                &mut self.alpha[steps.start * width..]
-            };
+            let alpha = if self.keep == Keep::Nothing { &mut [] } else { &mut self.alpha[first..] };
             if plain_alpha == Some(true) && !form.plain {
                 to_wide(shape, alpha, steps.len(), 0.0);
             }

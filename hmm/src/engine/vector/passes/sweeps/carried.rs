@@ -6,7 +6,7 @@ use crate::engine::vector::passes::weights::Loaded;
 use crate::engine::vector::shape::Shape;
 
 pub(super) struct Carried<'a> {
-    shape: Shape,
+    pub(super) shape: Shape,
     pub(super) row: &'a mut [Pack],
     /// The plain row as it was before the block, in case the block must be done again.
     saved: &'a mut [Pack],
@@ -17,7 +17,11 @@ pub(super) struct Carried<'a> {
 }
 
 impl<'a> Carried<'a> {
-    /// Takes space for two wide rows.
+    /// The space that it takes.
+    pub(super) fn size(shape: Shape) -> usize {
+        2 * shape.width()
+    }
+
     pub(super) fn new(shape: Shape, space: &'a mut [Pack]) -> Self {
         let (row, saved) = space.split_at_mut(shape.width());
         Self { shape, row, saved, plain: false, wait: 0, patience: 0 }
@@ -27,6 +31,14 @@ impl<'a> Carried<'a> {
     pub(super) fn reset(&mut self, row: &[Pack]) {
         self.row.copy_from_slice(row);
         (self.plain, self.wait, self.patience) = (false, 0, 0);
+    }
+
+    /// Copies the row, in its wide form.
+    pub(super) fn copy_to(&self, row: &mut [Pack]) {
+        row.copy_from_slice(self.row);
+        if self.plain {
+            to_wide(self.shape, row, 1, 0.0);
+        }
     }
 
     /// Makes the row plain if it can be, and a try is due. `zeros` lets it hold zeros.
@@ -52,10 +64,10 @@ impl<'a> Carried<'a> {
         &mut self,
         plain: bool,
         loaded: &mut Loaded<'_>,
-        mut run: impl FnMut(Shape, &[Pack], &mut [Pack]) -> bool,
+        mut run: impl FnMut(Shape, (&[Pack], usize), &mut [Pack]) -> bool,
     ) -> Shape {
         let (wide, narrow) = (self.shape, self.shape.with_plain(true));
-        if plain && loaded.is_plain() && run(narrow, loaded.weights(wide), self.row) {
+        if plain && loaded.is_plain() && run(narrow, loaded.weights(), self.row) {
             self.saved[..narrow.width()].copy_from_slice(&self.row[..narrow.width()]);
             self.patience = 0;
             return narrow;
@@ -66,8 +78,8 @@ impl<'a> Carried<'a> {
             (self.plain, self.wait, self.patience) =
                 (false, self.patience, (2 * self.patience + 1).min(15));
         }
-        loaded.widen(wide);
-        run(wide, loaded.weights(wide), self.row);
+        loaded.widen();
+        run(wide, loaded.weights(), self.row);
         wide
     }
 }

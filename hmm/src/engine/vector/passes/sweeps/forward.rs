@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::carried::Carried;
 use super::{Keep, Sweeps, widened};
 use crate::engine::vector::algebra::{Direction, Forward, Sweep, total};
 use crate::engine::vector::passes::Job;
 use crate::engine::vector::passes::lookahead::Lookahead;
 use crate::engine::vector::passes::weights::Loaded;
 use crate::engine::vector::piece::Lane;
+use crate::engine::vector::prepared::Prepared;
 use crate::engine::vector::shape::Shape;
 use crate::number::Wide;
 
@@ -23,68 +25,130 @@ impl Sweeps<'_> {
     /// Finds each piece's total, and its last α where it has seams.
     pub(crate) fn forward(&mut self, lanes: &mut [Lane<'_>]) {
         let (job, shape) = (self.job, self.job.shape);
-        self.carried.reset(&job.chain.start);
+        let space = std::mem::take(&mut self.prior);
+        let mut prior = Carried::new(shape, space);
+        prior.reset(&job.chain.start);
         self.end.copy_from_slice(&job.chain.end);
         for (index, lane) in lanes.iter().enumerate() {
             if let Some(alpha) = lane.piece.given_alpha() {
-                shape.write(self.carried.row, index, alpha.iter().copied());
+                shape.write(prior.row, index, alpha.iter().copied());
             }
             if lane.piece.given_beta().is_some() {
                 shape.write(self.end, index, std::iter::repeat_n(Wide::ONE, shape.states));
             }
         }
-        let mut running = lanes.len();
-        for index in 0..self.len.div_ceil(self.block) {
+        let (mut running, last) = (lanes.len(), self.blocks - 1);
+        let last_stretch = if self.keep == Keep::Nothing { last } else { last - self.slot(last) };
+        for index in 0..self.blocks {
             let steps = self.steps(index);
-            let is_read = self.keep != Keep::Nothing || lanes[running - 1].len <= steps.end;
-            let form = self.forward_block(lanes, index, is_read);
+            if !self.starts.is_empty() && index.is_multiple_of(self.stretch) {
+                prior.copy_to(
+                    &mut self.starts[index / self.stretch * shape.width()..][..shape.width()],
+                );
+            }
+            let is_read = index >= last_stretch || lanes[running - 1].len <= steps.end;
+            let form = self.forward_block(lanes, &mut prior, index, is_read);
             while running > 0 && lanes[running - 1].len <= steps.end {
                 let len = lanes[running - 1].len;
                 let ending = lanes[..running].partition_point(|lane| lane.len > len)..running;
                 running = ending.start;
-                self.finish(lanes, ending, form, (steps.start, len - 1));
+                self.finish(lanes, ending, form, (index, len - 1));
             }
         }
+        self.prior = space;
+    }
+
+    /// Has the tables hold the stretch that ends before step `end`, and gives its first step.
+    /// Stretches are asked for last first, after the forward sweep.
+    pub(crate) fn recall(&mut self, lanes: &mut [Lane<'_>], end: usize) -> usize {
+        if self.starts.is_empty() {
+            return 0;
+        }
+        let (shape, last) = (self.job.shape, (end - 1) / self.block);
+        let first = last - self.slot(last);
+        if end < self.len {
+            let space = std::mem::take(&mut self.prior);
+            let mut prior = Carried::new(shape, space);
+            prior.reset(shape.row(self.starts, first / self.stretch));
+            for index in first..=last {
+                self.forward_block(lanes, &mut prior, index, true);
+            }
+            self.prior = space;
+        }
+        first * self.block
     }
 
     /// Weighs a block and fills its α, and gives the shape of those rows.
     #[inline]
-    fn forward_block(&mut self, lanes: &mut [Lane<'_>], index: usize, is_read: bool) -> Shape {
-        let (job, shape, steps) = (self.job, self.job.shape, self.steps(index));
-        let (slot, first) = (self.slot(index), self.first_alpha(steps.start));
-        let mut loaded = Loaded::view(job, steps.clone(), &mut self.blocks[slot..]);
-        let plain = job.chain.allows_plain && self.carried.try_plain(job.chain.is_full);
-        let ahead = Lookahead::after(job, lanes, &steps, self.block);
-        loaded.fill(job, lanes, &mut self.grid, plain, ahead);
-        self.loaded = Some(steps.start);
-        let rows = if is_read {
-            steps.len()
-        } else {
-            steps.len().min(UNREAD_PACKS.div_ceil(shape.packs()))
-        };
-        let form = self.carried.sweep(plain, &mut loaded, |form, b, prior| {
-            let (a, moves) =
-                (job.chain.matrix(Direction::Forward, form.plain), self.len - 1 - steps.start);
-            let alpha = &mut self.alpha[first..][..rows * form.width()];
-            Forward { a, moves, b, prior, alpha }.run(form, self.plane)
-        });
-        if let Some(plain) = self.forms.get_mut(index) {
-            *plain = u8::from(form.plain).into();
+    fn forward_block(
+        &mut self,
+        lanes: &mut [Lane<'_>],
+        prior: &mut Carried<'_>,
+        index: usize,
+        is_read: bool,
+    ) -> Shape {
+        let plain = self.job.chain.allows_plain && prior.try_plain(self.job.chain.is_full);
+        self.load(lanes, index, plain);
+        let form = self.advance((self.job.chain, prior), index, plain, is_read);
+        if self.keep != Keep::Nothing {
+            self.forms[self.slot(index)] = u8::from(form.plain).into();
         }
         form
     }
 
-    /// Totals the lanes that are `ending` at step `last`, in the block that starts at `first`.
+    /// Reads and weighs a block, in `plain` rows if they allow.
+    #[inline]
+    pub(super) fn load(&mut self, lanes: &mut [Lane<'_>], index: usize, plain: bool) {
+        let (job, steps, (_, place)) = (self.job, self.steps(index), self.places(index));
+        let ahead = Lookahead::after(job, lanes, &steps, self.block);
+        Loaded::view(job, steps, &mut self.weighed[place..]).fill(
+            job,
+            lanes,
+            &mut self.grid,
+            plain,
+            ahead,
+        );
+        self.loaded = Some(index);
+    }
+
+    /// Takes a chain's `prior` through a block that is loaded, and gives the shape of its α.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        (chain, prior): (&Prepared, &mut Carried<'_>),
+        index: usize,
+        plain: bool,
+        is_read: bool,
+    ) -> Shape {
+        let (job, steps, (first, place)) = (self.job, self.steps(index), self.places(index));
+        let rows = if is_read {
+            steps.len()
+        } else {
+            steps.len().min(UNREAD_PACKS.div_ceil(job.shape.packs()))
+        };
+        let moves = steps.len() - usize::from(steps.end == self.len);
+        prior.sweep(
+            plain,
+            &mut Loaded::view(job, steps, &mut self.weighed[place..]),
+            |form, b, prior| {
+                let a = chain.matrix(Direction::Forward, form.plain);
+                let alpha = &mut self.alpha[first..][..rows * form.width()];
+                Forward { a, moves, b, prior, alpha }.run(form, self.plane)
+            },
+        )
+    }
+
+    /// Totals the lanes that are `ending` at step `last`, in a block.
     #[inline]
     fn finish(
         &mut self,
         lanes: &mut [Lane<'_>],
         ending: Range<usize>,
         form: Shape,
-        (first, last): (usize, usize),
+        (block, last): (usize, usize),
     ) {
-        let (shape, rows) = (self.job.shape, &self.alpha[self.first_alpha(first)..]);
-        let alpha = widened(form, rows, last - first, self.spare);
+        let (shape, rows) = (self.job.shape, &self.alpha[self.places(block).0..]);
+        let alpha = widened(form, rows, last - block * self.block, self.spare);
         let [first, second, scale] = total(shape, alpha, self.end);
         for index in ending {
             let piece = &mut *lanes[index].piece;
@@ -93,10 +157,5 @@ impl Sweeps<'_> {
                 seams.found_alpha = shape.read(alpha, index);
             }
         }
-    }
-
-    /// Where the α of the block that starts at a step stands.
-    fn first_alpha(&self, step: usize) -> usize {
-        if self.keep == Keep::Nothing { 0 } else { step * self.job.shape.width() }
     }
 }

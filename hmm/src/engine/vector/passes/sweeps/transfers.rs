@@ -1,0 +1,71 @@
+//! The forward sweep from every state at once, for chains that do not forget where they started.
+
+use std::iter::repeat_n;
+
+use super::carried::Carried;
+use super::{Keep, Sweeps, widened};
+use crate::engine::vector::pack::power_of_two;
+use crate::engine::vector::passes::Job;
+use crate::engine::vector::piece::Lane;
+use crate::engine::vector::prepared::Prepared;
+use crate::number::Wide;
+
+/// Past this, a scale would round the exponents by which one start differs from another.
+const VAST: f64 = power_of_two(48);
+
+/// The sweep from one state, over only the states that it can reach.
+struct Run<'a> {
+    chain: &'a Prepared,
+    prior: Carried<'a>,
+}
+
+/// Finds each piece's transfer. All its runs share each block's weights.
+pub(crate) fn find_transfers(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
+    let (states, size) = (job.shape.states, Carried::size(job.shape));
+    Sweeps::with(job, lanes, Keep::Nothing, states * size, |mut sweeps, lanes, mut scratch| {
+        let run = |from: usize| {
+            let chain = job.chain.tail(from);
+            let (shape, own) = (chain.shape, from + chain.shape.states - states);
+            let mut prior = Carried::new(shape, scratch.take(Carried::size(shape)));
+            prior.reset(&chain.start);
+            for (index, lane) in lanes.iter().enumerate() {
+                if from > 0 || lane.piece.overlap() > 0 {
+                    shape.write(prior.row, index, repeat_n(Wide::ZERO, own).chain([Wide::ONE]));
+                }
+            }
+            Run { chain, prior }
+        };
+        let mut runs: Vec<Run<'_>> = (0..states).map(run).collect();
+        for index in 0..sweeps.blocks {
+            sweeps.transfer(lanes, &mut runs, index);
+        }
+    });
+}
+
+impl Sweeps<'_> {
+    fn transfer(&mut self, lanes: &mut [Lane<'_>], runs: &mut [Run<'_>], index: usize) {
+        let (states, steps) = (self.job.shape.states, self.steps(index));
+        let is_read = lanes[lanes.len() - 1].len <= steps.end;
+        let plain = runs
+            .iter_mut()
+            .all(|run| run.chain.allows_plain && run.prior.try_plain(run.chain.is_full));
+        self.load(lanes, index, plain);
+        for Run { chain, prior } in runs {
+            let (form, shape) = (self.advance((chain, prior), index, plain, is_read), chain.shape);
+            for (lane, Lane { len, piece, .. }) in lanes.iter_mut().enumerate() {
+                let (true, Some(seams)) = (steps.contains(&(*len - 1)), &mut piece.seams) else {
+                    continue;
+                };
+                let alpha = widened(form, self.alpha, *len - 1 - steps.start, self.spare);
+                let values = (0..shape.states).map(|state| shape.get(alpha, lane, state));
+                let scale = alpha[shape.width() - 1][lane];
+                if scale.abs() < VAST || values.clone().all(|value| value == 0.0) {
+                    let scale = shape.paths.scale(scale);
+                    seams.transfer.reserve_exact(states * states - seams.transfer.len());
+                    seams.transfer.extend(repeat_n(Wide::ZERO, states - shape.states));
+                    seams.transfer.extend(values.map(|value| value * scale));
+                }
+            }
+        }
+    }
+}
