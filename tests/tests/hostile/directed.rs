@@ -161,3 +161,54 @@ fn every_shape_at_every_state_count() {
     });
     each.reduce(Report::default, Report::merge).conclude();
 }
+
+/// A step of one pack to a state takes 192 bytes of δ, and a step of 65 states in lanes 17 kB.
+#[test]
+fn tables_too_large_to_keep_whole() {
+    let onward =
+        |states| chain(states, |from, to| f64::from(to == from) + 0.01 * f64::from(to == from + 1));
+    let mut random = Random::new(2);
+    let mut run = |steps| stints(&mut random, steps, &[(1, 0.3), (2, 0.3), (3, 0.2), (1, 0.2)]);
+    let (alone, sticky_alone) = ([run(140_000)], [run(110_000)]);
+    let ragged: Vec<Run> = (0..8).map(|lane| run(6400 - 150 * lane)).collect();
+    let (report, in_lanes) = rayon::join(
+        || {
+            let report = try_case(&symbols(12), &onward(12), &alone, "alone");
+            report.merge(try_case(&levels(10), &chain(10, sticky(1e-200)), &sticky_alone, "sticky"))
+        },
+        || try_case(&levels(65), &onward(65), &ragged, "in lanes"),
+    );
+    report.merge(in_lanes).conclude();
+}
+
+#[test]
+fn bands_that_go_round() {
+    let cases = (2..=9).chain([16, 17, 25]).flat_map(|states| [(states, 1), (states, 2)]);
+    let each = cases.par_bridge().map(|(states, reach)| {
+        let weight = |from, to| f64::from((to + states - from) % states <= reach) * (1 + to) as f64;
+        let (chain, scene, mut random) = (chain(states, weight), levels(states), Random::new(3));
+        let runs = draw_batch(&mut random, (&chain, &scene.densities), 9, 30..=50);
+        try_case(&scene, &chain, &runs, "round")
+    });
+    each.reduce(Report::default, Report::merge).conclude();
+}
+
+/// Some processors take a large dense product's sources in pairs, which subtracts.
+#[test]
+fn large_dense_products_keep_their_digits() {
+    for (states, unlikely) in [(61, 1.0), (64, 1e-2), (70, 1e-4), (77, 1e-12)] {
+        let mut random = Random::new(states as u64);
+        let weights: Vec<f64> = (0..states * states).map(|_| random.magnitude(-1.0, 0.0)).collect();
+        let weight = |from, to| weights[from * states + to] * if to == 5 { unlikely } else { 1.0 };
+        let model = chain(states, weight).model(&symbols(states).emissions);
+        let sequences: Vec<Vec<usize>> =
+            (0..8).map(|_| (0..4).map(|_| random.below(3)).collect()).collect();
+        let exact = model.convert::<Exact>().posteriors(&sequences[7]).unwrap();
+        let found = model.posteriors_each(&sequences).swap_remove(7).unwrap();
+        for (step, state) in (0..4).flat_map(|step| (0..states).map(move |state| (step, state))) {
+            let exact = hmm::number::Real::to_f64(&exact.at(step, state));
+            let error = (found.at(step, state) / exact - 1.0).abs();
+            assert!(error < 4e-15, "{states} states, step {step}, state {state}: {error:e}");
+        }
+    }
+}

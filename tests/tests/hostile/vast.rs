@@ -239,3 +239,24 @@ fn act_as_large_ones_do_in_every_call() {
     }
     assert!(failures.is_empty(), "these calls are wrong at these seeds: {failures:?}");
 }
+
+#[test]
+fn do_not_blur_the_cuts_of_a_chain_that_never_forgets() {
+    let chains = [[[1.0, 1e-30], [1e-30, 1.0]], [[0.999, 0.001], [0.0, 1.0]]];
+    for rows in chains {
+        let states = vec![Gaussian::new(0.0, 1.0).unwrap(), Gaussian::new(0.01, 1.0).unwrap()];
+        let model = Hmm::from_rows(vec![0.5, 0.5], rows.map(Vec::from).into(), states).unwrap();
+        let answers = |outlier: f64| {
+            let mut steps: Vec<f64> =
+                (0..30_000).map(|step| f64::from(step % 7 - 3) / 2.0).collect();
+            steps[11_111] = outlier;
+            (gamma(model.posteriors(&steps).unwrap()), model.viterbi(&steps).unwrap().states)
+        };
+        let large = answers(-1e5);
+        for vast in [answers(-1e8), answers(-1e10), answers(-1e13)] {
+            let worst = vast.0.iter().zip(&large.0).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+            assert!(worst < 1e-9, "{rows:?}: {worst:e}");
+            assert!(vast.1 == large.1, "{rows:?}: the paths differ");
+        }
+    }
+}

@@ -78,11 +78,11 @@ impl<const DIAGONALS: usize, const BACK: bool> Edgewise for Band<'_, DIAGONALS, 
             &plane[if BACK { other - packs } else { other.wrapping_add(packs) }]
         });
         let (own, other) = (access.load(&plane[pack]), access.load(other));
-        let sources = match (SINGLE, BACK, diagonal) {
-            (true, false, 1) => other.slide::<{ LANES - 1 }>(own),
-            (true, false, 2) => other.slide::<{ LANES - 2 }>(own),
-            (true, true, 1) => own.slide::<1>(other),
-            (true, true, 2) => own.slide::<2>(other),
+        let sources = match diagonal {
+            1 if const { SINGLE && BACK } => own.slide::<1>(other),
+            2 if const { SINGLE && BACK } => own.slide::<2>(other),
+            1 if const { SINGLE && !BACK } => other.slide::<{ LANES - 1 }>(own),
+            2 if const { SINGLE && !BACK } => other.slide::<{ LANES - 2 }>(own),
             _ => other,
         };
         let fields = &self.0[..packs * size][pack * size..][..size];

@@ -48,10 +48,11 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
     #[inline(always)]
     fn product(&mut self, values: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> Vector<S> {
         let (access, sum) = (self.access, Sum { seed: SEED, excess: 0 });
-        if const { PACKS > 0 } {
+        // Only whole matrices are tried in plain floats for these.
+        if const { PACKS > 0 || SINGLE } {
             return access.dense_product(sum, values, matrix, out);
         }
-        if const { !SINGLE && S::f64s::LEN == LANES }
+        if const { S::f64s::LEN == LANES }
             && let (Some(pairs), 1..) = (&matrix.store.pairs, self.tries)
         {
             let (values, matrix) = ((values, &mut *self.plane), (matrix, pairs));

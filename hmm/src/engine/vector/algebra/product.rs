@@ -156,9 +156,13 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         let floats = matrix.floats;
         match matrix.form {
             Form::Dense => self.dense_product(gather, plane, matrix, out),
-            Form::Band2 => self.listed_product(gather, plane, Band::<2, BACK>(floats), out),
-            Form::Band3 => self.listed_product(gather, plane, Band::<3, BACK>(floats), out),
-            _ if const { PACKS > 0 } => unreachable!("listings have no sized products"),
+            Form::Band2 if const { S::f64s::LEN > 2 && (SINGLE || PACKS == 0 || PACKS > 3) } => {
+                self.listed_product(gather, plane, Band::<2, BACK>(floats), out)
+            }
+            Form::Band3 if const { S::f64s::LEN > 2 && (SINGLE || PACKS == 0 || PACKS > 3) } => {
+                self.listed_product(gather, plane, Band::<3, BACK>(floats), out)
+            }
+            _ if const { PACKS > 0 } => unreachable!("this matrix has no product of this size"),
             Form::Padded if const { S::f64s::LEN > 2 } => {
                 self.listed_product(gather, plane, Sparse::padded(floats), out)
             }

@@ -75,23 +75,30 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
 
     #[inline(always)]
     fn propagate(&mut self, row: &[Pack], &matrix: &Matrix<'_>, out: &mut [Pack]) {
+        let is_done = if const { PACKS <= if SINGLE { 1 } else { NARROW } } && matrix.is_dense() {
+            self.dense_product(row, matrix, out)
+        } else {
+            self.sparse_product(row, matrix, out)
+        };
+        if !is_done {
+            self.finish_apart(row, matrix, out);
+        }
+    }
+}
+
+impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
+    Sums<'a, S, SINGLE, PACKS, BACK>
+{
+    #[inline(always)]
+    pub(crate) fn new(access: Access<S, SINGLE, PACKS>, aligned: &'a mut [Pack]) -> Self {
+        Self { access, aligned, unchecked: 0 }
+    }
+
+    /// Says whether every total can be trusted.
+    #[inline(always)]
+    fn dense_product(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> bool {
         let (access, packs) = (self.access, self.access.packs());
         let (mantissas, exponents) = access.planes(row);
-        if !(const { PACKS <= if SINGLE { 1 } else { NARROW } } && matrix.is_dense()) {
-            let floats = matrix.floats;
-            return match matrix.form {
-                // As a branch, so that a step does not wait for its largest exponent.
-                _ if !access.is_near(exponents, NEAR) => self.finish_apart(row, matrix, out),
-                Form::Band2 => self.edgewise_product(row, Band::<2, BACK>(floats), out),
-                Form::Band3 if const { S::f64s::LEN > 2 } => {
-                    self.edgewise_product(row, Band::<3, BACK>(floats), out)
-                }
-                Form::Padded if const { S::f64s::LEN > 2 && PACKS <= 1 } => {
-                    self.edgewise_product(row, Sparse::padded(floats), out)
-                }
-                _ => self.finish_apart(row, matrix, out),
-            };
-        }
         let (aligned, top) = (&mut self.aligned[..packs], access.top(exponents));
         out[2 * packs] = *(access.load(&row[2 * packs]) + top);
         let (out_mantissas, out_exponents) = access.planes_mut(out);
@@ -103,24 +110,34 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
         let least =
             access.dense_product(Sum { seed: 0.0, excess: EXCESS }, aligned, matrix, out_mantissas);
         if least.simd_ge(LEVEL * power_of_two(TOP + LIFT)).all_true() {
-            return;
+            return true;
         }
         if least.simd_lt(TRUSTED).any_true() {
-            return self.finish_apart(row, matrix, out);
+            return false;
         }
         for (mantissa, exponent) in out_mantissas.iter_mut().zip(out_exponents) {
             let value = widen(unwrapped(access.load(mantissa)), (-TOP - LIFT).into());
             (*mantissa, *exponent) = (*value.0, *value.1);
         }
+        true
     }
-}
 
-impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
-    Sums<'a, S, SINGLE, PACKS, BACK>
-{
+    /// Does nothing, and says so, unless the matrix and the row are of the usual kind.
     #[inline(always)]
-    pub(crate) fn new(access: Access<S, SINGLE, PACKS>, aligned: &'a mut [Pack]) -> Self {
-        Self { access, aligned, unchecked: 0 }
+    fn sparse_product(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> bool {
+        match matrix.form {
+            // As a branch, so that a step does not wait for its largest exponent.
+            _ if !self.access.is_near(self.access.planes(row).1, NEAR) => return false,
+            Form::Band2 => self.edgewise_product(row, Band::<2, BACK>(matrix.floats), out),
+            Form::Band3 if const { S::f64s::LEN > 2 && (SINGLE || PACKS != 2) } => {
+                self.edgewise_product(row, Band::<3, BACK>(matrix.floats), out)
+            }
+            Form::Padded if const { S::f64s::LEN > 2 && PACKS <= 1 } => {
+                self.edgewise_product(row, Sparse::padded(matrix.floats), out)
+            }
+            _ => return false,
+        }
+        true
     }
 
     #[inline(always)]
@@ -147,7 +164,7 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
     #[inline(always)]
     fn finish_apart(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
         let access = self.access.any_size();
-        if PACKS == 0 {
+        if const { PACKS == 0 } {
             return access.finish_by_edges(row, matrix, self.aligned, out);
         }
         rarely();

@@ -53,31 +53,25 @@ fn run_on<S: Simd, const BACK: bool>(
         // Best paths spend little time going back.
         _ if BACK && shape.paths == Paths::Best => (0, 0),
         Form::Dense if is_wide => (product::NARROW, 1),
-        Form::Dense => (SMALL, 2),
-        Form::Band2 | Form::Band3 if !shape.plain => (SMALL, 2),
+        Form::Dense => (SMALL, 3),
+        Form::Band2 | Form::Band3 if !shape.plain => (SMALL, 3),
         Form::Padded if is_wide => (0, 1),
         _ => (0, 0),
     };
-    macro_rules! in_lanes {
-        ($($packs:literal)*) => {
+    macro_rules! of_size {
+        ($single:literal, $most:ident: $($packs:literal)*) => {
             match shape.packs() {
-                $($packs if const { largest_size::<S>() >= $packs }
-                    && $packs <= most_in_lanes => {
-                    run_sized(Access::<S, false, $packs> { simd, shape }, sweep, plane)
+                $($packs if const { largest_size::<S>() >= if $single { 2 * $packs } else { $packs } }
+                    && $packs <= $most => {
+                    run_sized(Access::<S, $single, $packs> { simd, shape }, sweep, plane)
                 })*
-                _ => run_sized(Access::<S, false> { simd, shape }, sweep, plane),
+                _ => run_sized(Access::<S, $single> { simd, shape }, sweep, plane),
             }
         };
     }
-    match (shape.layout, shape.packs()) {
-        (Layout::Lanes, _) => in_lanes!(2 3 4 5 6 7 8),
-        (Layout::Single, 1) if const { largest_size::<S>() > 0 } && most_alone >= 1 => {
-            run_sized(Access::<S, true, 1> { simd, shape }, sweep, plane)
-        }
-        (Layout::Single, 2) if const { largest_size::<S>() > 0 } && most_alone >= 2 => {
-            run_sized(Access::<S, true, 2> { simd, shape }, sweep, plane)
-        }
-        (Layout::Single, _) => run_sized(Access::<S, true> { simd, shape }, sweep, plane),
+    match shape.layout {
+        Layout::Lanes => of_size!(false, most_in_lanes: 2 3 4 5 6 7 8),
+        Layout::Single => of_size!(true, most_alone: 1 2 3),
     }
 }
 
@@ -92,7 +86,7 @@ fn run_sized<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>(
         move || {
             // A local of known size can live in registers.
             let mut local = [[0.0; LANES]; PACKS];
-            let aligned = if PACKS > 0 { &mut local } else { plane };
+            let aligned = if const { PACKS > 0 } { &mut local } else { plane };
             match access.shape.paths {
                 Paths::All if access.shape.plain => {
                     let mut plain = plain::Plain::<_, _, _, BACK>::new(access, aligned);
@@ -136,7 +130,7 @@ impl Sweep<false> for Forward<'_> {
     fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, _: S, algebra: &mut A) {
         let width = algebra.width();
         let mut local = [[0.0; LANES]; 2 * SMALL + 1];
-        let prior = if PACKS > 0 {
+        let prior = if const { PACKS > 0 } {
             local[..width].copy_from_slice(&self.prior[..width]);
             &mut local[..width]
         } else {
@@ -166,7 +160,7 @@ impl Sweep<false> for Forward<'_> {
                 &mut self.alpha[self.moves * width..],
             );
         }
-        if PACKS > 0 {
+        if const { PACKS > 0 } {
             self.prior[..width].copy_from_slice(&local[..width]);
         }
     }
@@ -206,7 +200,7 @@ impl Sweep<true> for Backward<'_> {
                 }
             },
         );
-        if PACKS == 0 {
+        if const { PACKS == 0 } {
             let a_back = |t| (t < self.moves).then_some(&self.a_back);
             return recursion::backward(algebra, a_back, end, self.b, self.beta, self.onward);
         }

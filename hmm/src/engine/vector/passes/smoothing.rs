@@ -96,12 +96,13 @@ fn gamma(
         let together = if access.is_single() { 16 } else { 1 };
         for (group, norms) in norms.chunks_mut(together).enumerate() {
             let first = group * together;
-            let rows = swept.alpha[first * width..].chunks_exact(width).zip(swept.beta[first * width..].chunks_exact(width));
+            let rows = |t: usize| (&swept.alpha[(first + t) * width..][..width], &swept.beta[(first + t) * width..][..width]);
             let out = &mut out[first * step_stride..];
-            for (norm, (alpha, beta)) in norms.iter_mut().zip(rows.clone()) {
-                norm[0] = *access.top_of_product(alpha, beta);
+            for (t, norm) in norms.iter_mut().enumerate() {
+                norm[0] = *access.top_of_product(rows(t).0, rows(t).1);
             }
-            for (t, (norm, (alpha, beta))) in norms.iter_mut().zip(rows).enumerate() {
+            for (t, norm) in norms.iter_mut().enumerate() {
+                let (alpha, beta) = rows(t);
                 let (top, mut total) = (access.load(&norm[0]), zero);
                 for pack in 0..packs {
                     let joint = access.plain_product(alpha, beta, pack, top, RAISED.into());

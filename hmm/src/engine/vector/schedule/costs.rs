@@ -14,7 +14,7 @@ impl Schedule<'_> {
         match (layout, self.is_dense()) {
             (Layout::Lanes, _) => LANES as f64 * weights + self.product_cost(states),
             (Layout::Single, true) => alone(1) + states as f64 * (0.3 + states as f64 * 0.02),
-            (Layout::Single, false) => alone(2) + self.engine.edges as f64 * 0.1,
+            (Layout::Single, false) => alone(3) + self.engine.edges as f64 * 0.1,
         }
     }
 

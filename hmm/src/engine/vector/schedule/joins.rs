@@ -21,7 +21,7 @@ impl Schedule<'_> {
             if seams
                 .given_alpha
                 .as_ref()
-                .is_some_and(|given| !agree(given, &before.found_alpha, SEAM_TOLERANCE))
+                .is_some_and(|given| !agree(self.paths, given, &before.found_alpha, SEAM_TOLERANCE))
             {
                 seams.given_alpha = Some(self.normalised(before.found_alpha.clone()));
                 self.decode_again(&mut after[0], path);

@@ -35,7 +35,8 @@ pub(super) struct Seam {
 ///
 /// The recursions never widen such relative differences, so this bounds the error of all that
 /// follows from taking one for the other.
-pub(super) fn agree(left: &[Wide], right: &[Wide], tolerance: f64) -> bool {
+pub(super) fn agree(paths: Paths, left: &[Wide], right: &[Wide], tolerance: f64) -> bool {
+    let loosest = if paths == Paths::Best { 1e9 } else { 1e4 };
     let [left_top, right_top] =
         [left, right].map(|values| Paths::Best.total(values.iter().copied()));
     left.iter().zip(right).all(|(&left, &right)| {
@@ -45,7 +46,7 @@ pub(super) fn agree(left: &[Wide], right: &[Wide], tolerance: f64) -> bool {
         let (left, right) = (left / left_top, right / right_top);
         // A best score is a logarithm, whose rounding grows with its size.
         ((left / right).to_f64() - 1.0).abs()
-            <= tolerance * (1.0 - left.parts().1.min(0.0) / 64.0).min(1e4)
+            <= tolerance * (1.0 - left.parts().1.min(0.0) / 64.0).min(loosest)
     })
 }
 
@@ -148,7 +149,7 @@ impl Schedule<'_> {
             (self.carry(runs, direction), GUESS_TOLERANCE[self.paths as usize]);
         found
             .chunks_exact(2)
-            .map(|pair| agree(&pair[0], &pair[1], tolerance).then(|| pair[0].clone()))
+            .map(|pair| agree(self.paths, &pair[0], &pair[1], tolerance).then(|| pair[0].clone()))
             .collect()
     }
 
