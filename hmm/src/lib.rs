@@ -13,6 +13,8 @@
 
 #![deny(missing_docs)]
 
+#[cfg(feature = "serde")]
+mod checksum;
 pub mod emission;
 mod engine;
 mod error;

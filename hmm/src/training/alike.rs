@@ -31,9 +31,9 @@ impl<E: Emission, S: States> Run<'_, E, S> {
         let gap =
             |(a, b): (usize, usize)| (distance(&model.emissions[a], &model.emissions[b]), a, b);
         let mut pairs = Vec::from_iter(twins(given, visited).into_iter().map(gap));
-        pairs.sort_by(|one, other| one.0.total_cmp(&other.0));
+        crate::order::sort_by(&mut pairs, |one, other| one.0.total_cmp(&other.0));
         pairs.truncate(MOST_TRIED);
-        pairs.sort_by_key(|&(.., second)| second);
+        crate::order::sort_by_key(&mut pairs, |&(.., second)| second);
         let lowest = row.log_likelihood.to_f64() - UNNOTICED * self.extent.observations;
         let (_, first, second) = pairs.into_iter().find(|&(_, first, second)| {
             let mut emissions = model.emissions.to_vec();

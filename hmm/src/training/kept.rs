@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use num_traits::Zero;
 
-use crate::emission::{Emission, Label};
+use crate::emission::{Emission, Label, Tally};
 use crate::engine::Totals;
 use crate::model::{Hmm, SharedParameters, States};
 
@@ -41,49 +41,20 @@ impl KeptParts {
         // What is tied to a counted part changes with it.
         let rows = model.structure.rows.iter().filter(|row| row.states.iter().all(is_idle));
         let idle_rows: HashSet<usize> = rows.flat_map(|row| &row.states).copied().collect();
-        let (shared, mut counted) = (SharedParameters::new(&model.structure), HashMap::new());
-        let idle: Vec<_> = model
-            .emissions
-            .iter()
-            .zip(&totals.emissions)
-            .map(|(family, tally)| {
-                (!tally.total().is_zero()).then(|| family.idle_components(tally))
-            })
-            .collect();
-        // Whether a state has a parameter, in this component if one is given, that no count reaches.
-        let mut keeps = |state: usize, component: Option<usize>| {
-            let mut tree = model.emissions[state].parameters();
-            let mut leaves = tree.leaves();
-            leaves.retain(|leaf| component.is_none() || leaf.component == component);
-            leaves.is_empty()
-                || leaves.iter().any(|leaf| {
-                    let leaders = &shared.get(&leaf.path).leaders;
-                    let is_counted = |idle: &Option<Vec<usize>>| {
-                        idle.as_ref().is_some_and(|idle| {
-                            leaf.component.is_none_or(|own| !idle.contains(&own))
-                        })
-                    };
-                    let counted: &HashSet<usize> =
-                        counted.entry(leaf.path.to_string()).or_insert_with(|| {
-                            leaders
-                                .iter()
-                                .zip(&idle)
-                                .filter(|(_, idle)| is_counted(idle))
-                                .map(|(&leader, _)| leader)
-                                .collect()
-                        });
-                    !counted.contains(&leaders[state])
-                })
-        };
-        for (state, components) in idle.iter().enumerate() {
+        let mut emissions = Emissions::new(model, totals);
+        for state in 0..model.state_count() {
             if idle_rows.contains(&state) {
                 self.add(Kept::Row(state));
             }
-            if components.is_none() && keeps(state, None) {
-                self.add(Kept::Emission(state));
-            }
-            for &index in components.iter().flatten().filter(|&&index| keeps(state, Some(index))) {
-                self.add(Kept::Component(state, index));
+            match emissions.idle[state].clone() {
+                None if emissions.keeps(state, None) => self.add(Kept::Emission(state)),
+                None => {}
+                Some(mut components) => {
+                    components.retain(|&index| emissions.keeps(state, Some(index)));
+                    components
+                        .into_iter()
+                        .for_each(|index| self.add(Kept::Component(state, index)));
+                }
             }
         }
     }
@@ -101,5 +72,51 @@ impl KeptParts {
             Kept::Component(state, index) => Kept::Component(State::from_index(state), index),
         };
         self.parts.iter().map(label).collect()
+    }
+}
+
+/// Which parameters of a model's emissions some count reaches.
+struct Emissions<'a, E> {
+    families: &'a [E],
+    shared: SharedParameters<'a>,
+    /// For each state that has a count, its components that have none.
+    idle: Vec<Option<Vec<usize>>>,
+    /// For each parameter, the leaders of the tied groups that have a count for it.
+    counted: HashMap<String, HashSet<usize>>,
+}
+
+impl<'a, E: Emission> Emissions<'a, E> {
+    fn new<S: States>(model: &'a Hmm<E, S>, totals: &Totals<E::Number>) -> Self {
+        let idle = |(family, tally): (&E, &Tally<E::Number>)| {
+            (!tally.total().is_zero()).then(|| family.idle_components(tally))
+        };
+        Self {
+            families: &model.emissions,
+            shared: SharedParameters::new(&model.structure),
+            idle: model.emissions.iter().zip(&totals.emissions).map(idle).collect(),
+            counted: HashMap::new(),
+        }
+    }
+
+    /// Whether a state has a parameter, in this component if one is given, that no count reaches.
+    fn keeps(&mut self, state: usize, component: Option<usize>) -> bool {
+        let mut tree = self.families[state].parameters();
+        let mut leaves = tree.leaves();
+        leaves.retain(|leaf| component.is_none() || leaf.component == component);
+        leaves.is_empty()
+            || leaves.iter().any(|leaf| !self.is_counted(state, &leaf.path, leaf.component))
+    }
+
+    fn is_counted(&mut self, state: usize, path: &str, component: Option<usize>) -> bool {
+        let leaders = &self.shared.get(path).leaders;
+        let has_count = |idle: &Vec<usize>| component.is_none_or(|own| !idle.contains(&own));
+        let counted = self.counted.entry(path.to_string()).or_insert_with(|| {
+            let states = leaders.iter().zip(&self.idle);
+            states
+                .filter(|(_, idle)| idle.as_ref().is_some_and(has_count))
+                .map(|(&leader, _)| leader)
+                .collect()
+        });
+        counted.contains(&leaders[state])
     }
 }

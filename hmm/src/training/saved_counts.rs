@@ -6,6 +6,7 @@ use num_traits::{One, Zero};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::counts::{Counts, Shape};
+use crate::checksum::Checksum;
 use crate::engine::moments::Detail;
 use crate::engine::{Moments, Tally, Totals};
 use crate::inference::Resumable;
@@ -133,13 +134,11 @@ impl Body {
         })
     }
 
-    /// The FNV-1a hash of its JSON.
+    /// The hash of its JSON.
     fn checksum(&self) -> serde_json::Result<String> {
-        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        Ok(format!(
-            "{:016x}",
-            serde_json::to_vec(self)?.into_iter().fold(0xcbf2_9ce4_8422_2325, mix)
-        ))
+        let mut checksum = Checksum::new();
+        checksum.add(&serde_json::to_vec(self)?);
+        Ok(checksum.hex())
     }
 }
 

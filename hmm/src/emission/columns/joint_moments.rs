@@ -6,6 +6,7 @@ use super::{Features, LEAST_WEIGHT, Pack, Scratch, Wide, load, splat, sum, vecto
 use crate::engine::Moments;
 use crate::engine::moments::Detail;
 use crate::engine::vector::SAFE_SQUARES;
+use crate::engine::vector::pack::dot;
 
 /// The side of the square of products that stays in registers.
 const TILE: usize = 4;
@@ -161,14 +162,4 @@ fn triangle<S: Simd>(
         row.push(Wide::from(square) * own.weight);
     }
     rows
-}
-
-#[inline(always)]
-fn dot<S: Simd>(simd: S, left: &[Pack], right: &[Pack]) -> f64 {
-    // Two sums, so that neither waits for its last term.
-    let (mut sum, mut other) = (splat(simd, 0.0), splat(simd, 0.0));
-    for (left, right) in left.iter().zip(right) {
-        (sum, other) = (other, load(simd, left).mul_add(load(simd, right), sum));
-    }
-    (sum + other).reduce_sum()
 }

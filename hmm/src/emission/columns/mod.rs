@@ -103,13 +103,7 @@ fn sum(block: Features<'_>, values: &[Pack]) -> f64 {
 /// Adds Σ weight · value to one of a tally's sums. Values are finite, and not negative where they
 /// have weight.
 fn add_sum(block: Features<'_>, values: &[Pack], weights: &[Pack], sum: &mut Wide) {
-    let total = vectorised!(block.instructions, simd => {
-        let mut total = splat(simd, 0.0);
-        for (value, weight) in values.iter().zip(weights) {
-            total = load(simd, value).mul_add(load(simd, weight), total);
-        }
-        total.reduce_sum()
-    });
+    let total = vectorised!(block.instructions, simd => pack::dot(simd, values, weights));
     if (power_of_two(-900)..f64::INFINITY).contains(&total) {
         *sum += Wide::from(total);
     } else {

@@ -36,8 +36,7 @@ pub struct VectorEngine {
     instructions: InstructionSet,
     /// The number of transitions that are not zero.
     pub(crate) edges: usize,
-    /// For each kind of path, whether they are stored as a whole matrix.
-    pub(crate) is_dense: [bool; 2],
+
     /// For each layout, and each kind of path.
     prepared: [[OnceLock<Prepared>; 2]; 2],
     barriers: OnceLock<Vec<usize>>,
@@ -108,8 +107,7 @@ impl Engine<f64> for VectorEngine {
 
     fn new(chain: Arc<Chain<f64>>, instructions: InstructionSet) -> Self {
         let (edges, (prepared, barriers, scalar)) = (chain.edges(), Default::default());
-        let is_dense = [Paths::All, Paths::Best].map(|paths| paths.is_dense(chain.states(), edges));
-        let engine = Self { chain, instructions, edges, is_dense, prepared, barriers, scalar };
+        let engine = Self { chain, instructions, edges, prepared, barriers, scalar };
         if engine.chain.states() <= LANES {
             // So that not even the first small call allocates.
             let prepared = engine.prepared(Layout::Single, Paths::All);

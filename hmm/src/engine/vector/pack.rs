@@ -73,6 +73,17 @@ pub(crate) fn sum<S: Simd>(simd: S, packs: &[Pack]) -> f64 {
     (sums[0] + sums[1] + last).reduce_sum()
 }
 
+/// The sum of the products of their floats.
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(simd: S, left: &[Pack], right: &[Pack]) -> f64 {
+    // Two sums, so that neither waits for its last term.
+    let (mut sum, mut other) = (splat(simd, 0.0), splat(simd, 0.0));
+    for (left, right) in left.iter().zip(right) {
+        (sum, other) = (other, load(simd, left).mul_add(load(simd, right), sum));
+    }
+    (sum + other).reduce_sum()
+}
+
 /// mantissa · 2^(exponent + offset), or 0 where `exponent` is below `lowest`.
 ///
 /// Callers choose `lowest` so that no subnormal number, which is slow, ever arises.

@@ -4,6 +4,7 @@ use num_traits::{One, Signed, Zero};
 
 use super::filter::{Filter, same_states};
 use crate::Result;
+use crate::checksum::Checksum;
 use crate::emission::Emission;
 use crate::engine::Number;
 use crate::engine::gaps::Gaps;
@@ -171,16 +172,13 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
         }
     }
 
-    /// The FNV-1a hash of the numbers that are not zero, with their places. The standard library's
-    /// hashes may change between releases.
+    /// The hash of the numbers that are not zero, with their places.
     fn fingerprint(&self) -> String {
-        let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+        let mut checksum = Checksum::new();
         let mut add = |place: usize, value: &T| {
             if !value.is_zero() {
-                let words = [place as u64, value.to_f64().to_bits()];
-                for byte in words.into_iter().flat_map(u64::to_le_bytes) {
-                    hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-                }
+                checksum.add(&(place as u64).to_le_bytes());
+                checksum.add(&value.to_f64().to_le_bytes());
             }
         };
         let chain = &self.chain;
@@ -193,6 +191,6 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
         }
         numbers.iter().enumerate().for_each(|(place, value)| add(place, value));
         chain.transitions.iter().for_each(|(from, to, p)| add(from * chain.states() + to, p));
-        format!("{hash:016x}")
+        checksum.hex()
     }
 }

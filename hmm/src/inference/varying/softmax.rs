@@ -88,7 +88,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
 pub(crate) fn stay_first<T>(row: &SharedRow, chain: &Chain<T>) -> Vec<Vec<usize>> {
     let stay = chain.transitions.position(row.states[0], row.states[0]);
     let mut slots = row.tied_edges(chain);
-    slots.sort_by_key(|tied| Some(tied[0]) != stay);
+    crate::order::sort_by_key(&mut slots, |tied| Some(tied[0]) != stay);
     slots
 }
 

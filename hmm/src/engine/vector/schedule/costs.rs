@@ -48,7 +48,7 @@ impl Schedule<'_> {
     }
 
     fn is_dense(self) -> bool {
-        self.engine.is_dense[self.paths as usize]
+        self.paths.is_dense(self.engine.chain.states(), self.engine.edges)
     }
 
     /// All that a call does with an observation, in a job whose lanes are full.
