@@ -13,7 +13,6 @@
 
 #![deny(missing_docs)]
 
-#[cfg(feature = "serde")]
 mod checksum;
 pub mod emission;
 mod engine;
