@@ -41,3 +41,16 @@ fn scoring_takes_no_more_memory_for_a_longer_sequence() {
     let (short, long) = (peak(1_000_000), peak(10_000_000));
     assert!(long <= short + 4096, "{short} bytes grew to {long}");
 }
+
+#[test]
+fn a_chain_that_skips_states_does_not_allocate_either() {
+    let rows = vec![vec![0.5, 0.3, 0.2], vec![0.0, 0.5, 0.5], vec![0.0, 0.0, 1.0]];
+    let states = [0.0, 1.0, 2.0].map(|mean| Gaussian::new(mean, 1.0).unwrap());
+    let model = Hmm::from_rows(vec![1.0, 0.0, 0.0], rows, states.into()).unwrap();
+    for set in hmm::InstructionSet::available() {
+        let model = model.on(set);
+        // Such distances soon take the exponents far from zero.
+        let heap = measure(|| assert!(model.log_likelihood(&[300.0; 20]).unwrap() < 0.0));
+        assert_eq!(heap.count_total, 0, "{set:?}");
+    }
+}

@@ -130,7 +130,10 @@ impl Block<'_> {
     /// Reads the steps of one span, eight to a group.
     #[inline]
     pub(crate) fn fill_alone<X>(&mut self, span: &[X], reader: &impl Reader<X>) {
-        let (whole, mut done) = (if self.features.is_empty() { 0 } else { span.len() / LANES }, 0);
+        let (whole, mut done) = (
+            if self.features.is_empty() || span.len() < 2 * LANES { 0 } else { span.len() / LANES },
+            0,
+        );
         while done < whole {
             let (features, present) = (&mut *self.features, &mut *self.present);
             let groups = (&each_lane!(lane => &span[lane..]), LANES, done..whole);

@@ -123,7 +123,7 @@ impl Engine<f64> for VectorEngine {
 
     fn likelihood(&self, data: &dyn Source<f64>, sequence: usize) -> Result<Probability<f64>> {
         let (schedule, span) = (self.schedule(data, Paths::All), whole(data, sequence));
-        if (1..schedule.shortest_cut()).contains(&span.len) {
+        if span.len > 0 && schedule.is_never_cut(span) {
             let mut piece = Piece::whole(span);
             score(&schedule.job(Layout::Single), &mut [Lane::new(&mut piece)]);
             return self.total(data, &mut [piece]).map(probability);

@@ -46,8 +46,9 @@ pub(crate) struct Seams {
     pub(crate) found_beta: Vec<Wide>,
     /// The state at the first step, as the piece's best path has it.
     pub(crate) found_state: usize,
-    /// Where it is asked for: α at the last step from each state at the first, row by row. Rows
-    /// that outliers would blur are left out.
+    /// Where it is asked for: α at the last step from each state at the first, row by row. A
+    /// sequence's first piece has its α from the start as the first row. Rows that outliers would
+    /// blur are left out.
     pub(crate) transfer: Vec<Wide>,
 }
 

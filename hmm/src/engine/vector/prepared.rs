@@ -19,7 +19,7 @@ pub(crate) struct Prepared {
     pub(crate) allows_plain: bool,
     /// Whether every transition is possible, so that a zero in one row leaves none in the next.
     pub(crate) is_full: bool,
-    /// Whether the transitions are stored as a whole matrix.
+    /// Whether the whole matrix is quicker than a listing.
     pub(crate) is_dense: bool,
     /// For each direction, for wide rows and for plain ones.
     matrices: [[OnceLock<Store>; 2]; 2],

@@ -9,7 +9,7 @@ use super::sparse::{Listing, Sparse};
 use crate::engine::Chain;
 use crate::engine::vector::floats::Buffer;
 use crate::engine::vector::pack::{LANES, power_of_two};
-use crate::engine::vector::shape::{Paths, Shape};
+use crate::engine::vector::shape::{Layout, Paths, Shape};
 use crate::engine::vector::symbols::LIFT;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +18,7 @@ pub(crate) enum Direction {
     Backward,
 }
 
-/// The transitions as a whole matrix where enough of them are present, or else as a band where they
-/// form one, and always as a listing.
+/// The transitions as a whole matrix or a band, where either is quicker, and always as a listing.
 pub(crate) struct Store {
     chain: Arc<Chain<f64>>,
     shape: Shape,
@@ -74,7 +73,7 @@ impl Store {
         let (tiles, floats) = tiles(shape);
         let (dense, pairs, band, listing) = Default::default();
         let mut store = Self { chain, shape, direction, dense, tiles, pairs, band, listing };
-        // Few states are dense for best paths, whose rows have no exponents to repair.
+        // For best paths, few states count as dense, though a band is quicker where they form one.
         if !is_dense || (shape.paths == Paths::Best && (4..=LANES).contains(&shape.states)) {
             let edges: Vec<_> = store.edges().collect();
             store.band =
@@ -84,6 +83,10 @@ impl Store {
             let dense = store.tiled(floats);
             let pairs = || Pairs::new(shape.states, dense.packs().as_flattened(), &store.tiles);
             (store.pairs, store.dense) = (shape.takes_pairs().then(pairs), Some(dense));
+        }
+        if store.band.is_some() && (shape.layout, shape.paths) == (Layout::Single, Paths::All) {
+            // Its rarer steps need the listing, and small calls and streams must not allocate.
+            store.listing();
         }
         store
     }

@@ -8,7 +8,7 @@ use crate::engine::vector::pack::{Pack, Vector};
 use crate::recursion::Algebra;
 
 /// Scores near zero keep their digits, so a row is lowered to its best at every this many steps.
-/// Blocks are multiples of it, so that a sequence meets the same roundings in either layout.
+/// Blocks are multiples of it, so that the layout does not decide which steps those are.
 pub(crate) const LOWERING: usize = 4;
 
 /// A row whose best score is further than this from zero is lowered at once, or it would round

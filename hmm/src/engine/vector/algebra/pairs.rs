@@ -100,23 +100,24 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
             move || {
                 let scaled = &mut scaled[..plane.len()];
                 let (crossed, unscale) = self.balance(plane, pairs.largest, scaled);
-                let trusted = (crossed + pairs.largest) * MOST_TAKEN.recip();
+                let (trusted, taken) =
+                    ((crossed + pairs.largest) * MOST_TAKEN.recip() + crossed, -crossed * unscale);
                 let mut least = self.splat(f64::INFINITY);
                 for (tile, columns) in dense.store.tiles.iter().zip(&pairs.columns) {
                     if tile.packs.len() == TARGETS && *tries > 0 {
                         let rows = dense.floats[tile.first..].as_chunks().0.as_chunks().0;
-                        let totals = self.paired_totals(scaled, rows, (&crossed, columns));
+                        let totals = self.paired_totals(scaled, rows, columns);
                         let out = &mut out[tile.packs.start..][..TARGETS];
                         let lows = each_lane!(target => {
                             let [first, second] = [totals[0][target], totals[1][target]];
-                            out[target] = *first.mul_add(unscale, sum.seed);
-                            out[LANES + target] = *second.mul_add(unscale, sum.seed);
+                            out[target] = *first.mul_add(unscale, taken);
+                            out[LANES + target] = *second.mul_add(unscale, taken);
                             first.min(second)
                         });
                         let lowest = (lows[0].min(lows[1])).min(lows[2].min(lows[3]));
                         let lowest = lowest.min((lows[4].min(lows[5])).min(lows[6].min(lows[7])));
                         if lowest.simd_ge(trusted).all_true() {
-                            least = least.min(lowest.mul_add(unscale, sum.seed));
+                            least = least.min(lowest.mul_add(unscale, taken));
                             continue;
                         }
                         *tries -= 1;
@@ -154,13 +155,13 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
         )
     }
 
-    /// The totals of each half of a tile.
+    /// The totals of each half of a tile, with Σ x·y still in them.
     #[inline(always)]
     fn paired_totals(
         self,
         plane: &[Pack],
         rows: &[[Pack; 2]],
-        (crossed, columns): (&Pack, &[Pack; 2]),
+        columns: &[Pack; 2],
     ) -> [[Vector<S>; LANES]; 2] {
         let rows = &rows[..plane.len()];
         macro_rules! row {
@@ -168,10 +169,7 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
                 [self.load(&rows[$source][0]), self.load(&rows[$source][1])]
             };
         }
-        // Starting below zero keeps the running totals, and so their roundings, small.
-        let columns = [-self.load(&columns[0]), -self.load(&columns[1])];
-        let mut totals =
-            each_lane!(lane => [columns[0] - crossed[lane], columns[1] - crossed[lane]]);
+        let mut totals = [[-self.load(&columns[0]), -self.load(&columns[1])]; LANES];
         // A mask that the compiler cannot see through keeps each total in its own register.
         let everywhere = self.splat(std::hint::black_box(0.0)).simd_eq(0.0);
         let third = plane.len() / 3;

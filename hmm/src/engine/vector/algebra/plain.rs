@@ -1,8 +1,8 @@
 //! The algebra of likelihoods in plain floats, for blocks whose values stay close together.
 //!
 //! It keeps every prior and β within 2²⁰⁰ of its row's scale, and takes only weights within 2⁶⁰⁰
-//! of theirs. No product of the three can then underflow, so it is as accurate as the wide algebra
-//! at half the memory. A block that breaks the rule is reported, and done again in wide range.
+//! of theirs. No product of the three can then underflow, so it does the work of the wide algebra
+//! in half the memory. A block that breaks the rule is reported, and done again in wide range.
 
 use std::cell::Cell;
 

@@ -16,6 +16,9 @@ use crate::engine::vector::{Kernel, VectorEngine, vectorised};
 use crate::engine::{Tally, Totals};
 use crate::number::Wide;
 
+/// Symbols are counted afresh after this many steps, or the roundings of one sum would mount up.
+const LONGEST_SUM: usize = 1 << 16;
+
 /// The counts of the jobs of one task.
 pub(crate) struct Counter {
     start: Vec<f64>,
@@ -23,6 +26,8 @@ pub(crate) struct Counter {
     edges: EdgeCounts,
     /// Where the kernel is a table, the counts of its symbols, in its order.
     symbols: Sum,
+    /// The steps that `symbols` holds, and the counts of those before them.
+    earlier_symbols: (usize, Sum),
     tallies: Vec<Tally<f64>>,
 }
 
@@ -50,6 +55,7 @@ impl Counter {
             end: zeros,
             edges: EdgeCounts::default(),
             symbols: Sum::default(),
+            earlier_symbols: Default::default(),
             tallies,
         }
     }
@@ -95,6 +101,12 @@ impl Counter {
             Some(Kernel::Symbols(table)) => {
                 let size = (table.symbols + 1) * shape.states.div_ceil(LANES);
 
+                let (steps, earlier) = &mut self.earlier_symbols;
+                *steps += loaded.steps.len();
+                if *steps > LONGEST_SUM.max(16 * size) {
+                    earlier.merge(std::mem::take(&mut self.symbols));
+                    *steps = 0;
+                }
                 table.count(
                     shape,
                     (features.get(0), loaded.steps.len()),
@@ -141,10 +153,12 @@ impl Counter {
             .for_each(|(sum, other)| *sum += other);
         self.edges.merge(other.edges);
         self.symbols.merge(other.symbols);
+        self.earlier_symbols.1.merge(other.earlier_symbols.1);
         self.tallies.iter_mut().zip(&other.tallies).for_each(|(tally, other)| tally.merge(other));
     }
 
     pub(crate) fn totals(mut self, engine: &VectorEngine, kernel: Option<&Kernel>) -> Totals<f64> {
+        self.symbols.merge(self.earlier_symbols.1);
         if let (Some(counts), Some(Kernel::Symbols(table))) = (self.symbols.packs(), kernel) {
             let rows =
                 counts.as_flattened().chunks_exact(self.tallies.len().next_multiple_of(LANES));

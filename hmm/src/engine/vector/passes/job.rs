@@ -38,6 +38,8 @@ impl Job<'_> {
     pub(super) fn block(&self, len: usize) -> usize {
         // Sparse chains mostly have wide rows, and too little work to hide a wait for memory.
         let steps = PLANE_PACKS / self.shape.packs() / if self.chain.is_dense { 1 } else { 3 };
+        // Each state's kernel is called once a block, so even many states need some dozens of steps.
+        let steps = steps.max(if self.shape.packs() <= 256 { 32 } else { 16 });
         let steps = match (self.shape.layout, self.kernel) {
             (Layout::Single, _) => steps.clamp(64, 256).next_multiple_of(LANES),
             (Layout::Lanes, Some(Kernel::Columns(_))) => {

@@ -43,6 +43,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// A view of `space`, which may or may not hold these steps yet.
+    #[inline]
     pub(super) fn view(job: &Job<'_>, steps: Range<usize>, space: &'a mut [Pack]) -> Self {
         let groups = job.groups(steps.len());
         let (form, space) = space.split_at_mut(1);

@@ -70,8 +70,9 @@ impl Schedule<'_> {
     /// The same with its piece's transfer, which gives a total with no other sweep.
     fn cost_by_transfers(self, needs: Needs) -> f64 {
         let (states, barriers) = (self.engine.chain.states(), self.engine.barriers());
-        let reach =
-            |from: usize| states - barriers.iter().find(|&&first| first <= from).unwrap_or(&0);
+        let reach = |from: usize| {
+            states - barriers.get(barriers.partition_point(|&first| first > from)).unwrap_or(&0)
+        };
         let runs: f64 = (0..states).map(|from| self.product_cost(reach(from))).sum();
         let after = if needs == Needs::Tables { self.cost_in_lanes(needs) } else { 0.0 };
         self.weighing_cost() + runs / LANES as f64 + after

@@ -124,10 +124,15 @@ impl Schedule<'_> {
         let warm_up = self.probe(loose[0], steps, needs);
 
         // Enough pieces for the lanes of several threads, unless their seams would cost much.
-        let good_piece = warm_up
-            .map_or(if needs == Needs::Total { 4096 } else { 1024 }, |warm_up| {
-                (24 * warm_up).max(self.shortest_cut())
-            });
+        let good_piece = match warm_up {
+            Some(warm_up) => (24 * warm_up).max(self.shortest_cut()),
+            None => {
+                // All the transfers are held at once.
+                let transfer_bytes = self.engine.chain.states().pow(2) * size_of::<Wide>();
+                let least = if needs == Needs::Total { 4096 } else { 1024 };
+                (steps.saturating_mul(transfer_bytes) / TABLE_BYTES[1]).max(least)
+            }
+        };
         let jobs = (steps / (LANES * good_piece)).clamp(1, 32.max(steps / LANES / best));
         let jobs = jobs.max(steps.div_ceil(most.saturating_mul(LANES)));
         let jobs = if jobs > 1 { jobs.next_multiple_of(2) } else { jobs };
@@ -160,9 +165,13 @@ impl Schedule<'_> {
         plan
     }
 
-    /// Shorter sequences are never cut.
     #[inline]
-    pub(crate) fn shortest_cut(self) -> usize {
+    pub(crate) fn is_never_cut(self, span: Span) -> bool {
+        span.len < SHORT_PIECE || span.len < self.shortest_cut()
+    }
+
+    /// Shorter sequences are never cut.
+    fn shortest_cut(self) -> usize {
         ((WORTH_CUTTING / self.step_cost(Layout::Single)) as usize).max(SHORT_PIECE)
     }
 

@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::carried::Carried;
 use super::{Keep, Sweeps, widened};
 use crate::engine::vector::algebra::{Direction, Forward, Sweep, total};
+use crate::engine::vector::pack::{LANES, Pack};
 use crate::engine::vector::passes::Job;
 use crate::engine::vector::passes::lookahead::Lookahead;
 use crate::engine::vector::passes::weights::Loaded;
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::prepared::Prepared;
-use crate::engine::vector::shape::Shape;
+use crate::engine::vector::shape::{Paths, Shape};
 use crate::number::Wide;
 
 /// Rows of α that nobody reads take turns in about this many packs, which stay in the first cache.
@@ -39,9 +40,15 @@ impl Sweeps<'_> {
         }
         let (mut running, last) = (lanes.len(), self.blocks - 1);
         let last_stretch = if self.keep == Keep::Nothing { last } else { last - self.slot(last) };
+        let mut earlier = [0.0; LANES];
         for index in 0..self.blocks {
             let steps = self.steps(index);
             if !self.starts.is_empty() && index.is_multiple_of(self.stretch) {
+                if shape.paths == Paths::Best {
+                    // Its scale is not whole, so the roundings of one long sum would mount up.
+                    let scale = std::mem::take(&mut prior.row[shape.packs()]);
+                    earlier.iter_mut().zip(scale).for_each(|(earlier, scale)| *earlier += scale);
+                }
                 prior.copy_to(
                     &mut self.starts[index / self.stretch * shape.width()..][..shape.width()],
                 );
@@ -52,7 +59,7 @@ impl Sweeps<'_> {
                 let len = lanes[running - 1].len;
                 let ending = lanes[..running].partition_point(|lane| lane.len > len)..running;
                 running = ending.start;
-                self.finish(lanes, ending, form, (index, len - 1));
+                self.finish(lanes, ending, form, (index, len - 1), &earlier);
             }
         }
         self.prior = space;
@@ -79,7 +86,7 @@ impl Sweeps<'_> {
     }
 
     /// Weighs a block and fills its α, and gives the shape of those rows.
-    #[inline]
+    #[inline(always)]
     fn forward_block(
         &mut self,
         lanes: &mut [Lane<'_>],
@@ -97,7 +104,7 @@ impl Sweeps<'_> {
     }
 
     /// Reads and weighs a block, in `plain` rows if they allow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, lanes: &mut [Lane<'_>], index: usize, plain: bool) {
         let (job, steps, (_, place)) = (self.job, self.steps(index), self.places(index));
         let ahead = Lookahead::after(job, lanes, &steps, self.block);
@@ -112,7 +119,7 @@ impl Sweeps<'_> {
     }
 
     /// Takes a chain's `prior` through a block that is loaded, and gives the shape of its α.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(
         &mut self,
         (chain, prior): (&Prepared, &mut Carried<'_>),
@@ -138,7 +145,8 @@ impl Sweeps<'_> {
         )
     }
 
-    /// Totals the lanes that are `ending` at step `last`, in a block.
+    /// Totals the lanes that are `ending` at step `last`, in a block. `earlier` is the scale that
+    /// earlier stretches set aside.
     #[inline]
     fn finish(
         &mut self,
@@ -146,13 +154,15 @@ impl Sweeps<'_> {
         ending: Range<usize>,
         form: Shape,
         (block, last): (usize, usize),
+        earlier: &Pack,
     ) {
         let (shape, rows) = (self.job.shape, &self.alpha[self.places(block).0..]);
         let alpha = widened(form, rows, last - block * self.block, self.spare);
         let [first, second, scale] = total(shape, alpha, self.end);
         for index in ending {
             let piece = &mut *lanes[index].piece;
-            piece.total = shape.paths.value([first[index], second[index]], scale[index]);
+            piece.total =
+                shape.paths.value([first[index], second[index]], scale[index] + earlier[index]);
             if let Some(seams) = &mut piece.seams {
                 seams.found_alpha = shape.read(alpha, index);
             }

@@ -28,8 +28,9 @@ pub(crate) fn find_transfers(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
             let (shape, own) = (chain.shape, from + chain.shape.states - states);
             let mut prior = Carried::new(shape, scratch.take(Carried::size(shape)));
             prior.reset(&chain.start);
-            for (index, lane) in lanes.iter().enumerate() {
-                if from > 0 || lane.piece.overlap() > 0 {
+            // Spare lanes too, since an empty row takes the slow way through each step.
+            for index in 0..shape.lanes() {
+                if from > 0 || lanes.get(index).is_none_or(|lane| lane.piece.overlap() > 0) {
                     shape.write(prior.row, index, repeat_n(Wide::ZERO, own).chain([Wide::ONE]));
                 }
             }
