@@ -62,7 +62,7 @@ impl Schedule<'_> {
         let sweeps = match (needs, self.paths) {
             (Needs::Total, _) => 1.0,
             (Needs::Tables, Paths::Best) => 1.3,
-            (Needs::Tables, Paths::All) => 3.3,
+            (Needs::Tables, Paths::All) => 2.9,
         };
         sweeps * self.step_cost(Layout::Single)
     }

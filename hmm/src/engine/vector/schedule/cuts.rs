@@ -246,11 +246,14 @@ impl Schedule<'_> {
     /// How many steps the chain takes to forget where it started, if few enough to repay cutting
     /// `steps` steps.
     fn probe(self, longest: Span, steps: usize, needs: Needs) -> Option<usize> {
-        let most =
-            ((steps as f64 * self.gain_from_guesses(needs) / 12.0) as usize).min(longest.len / 4);
-        // A chain that cannot return to a state seldom forgets how much it has left there.
-        let never_returns = self.engine.barriers().len() + 1 == self.engine.chain.states();
-        let most = most.min(if never_returns { 1 << 7 } else { 1 << 15 });
+        // A chain that cannot return to a state seldom forgets how much it has left there, even
+        // where a short run suggests so.
+        let (states, barriers) = (self.engine.chain.states(), self.engine.barriers().len());
+        if barriers > 0 && barriers + 1 == states {
+            return None;
+        }
+        let most = (steps as f64 * self.gain_from_guesses(needs) / 12.0) as usize;
+        let most = most.min(longest.len / 4).min(1 << 15);
         let seams: Vec<usize> =
             (0..4).map(|index| longest.len / 4 + index * (longest.len / 5)).collect();
         let ladder = std::iter::successors(Some(16), |warm_up| Some(2 * warm_up));
