@@ -56,7 +56,7 @@ impl Plan {
                     return true;
                 };
                 let same = |given: Option<&[Wide]>, found: &[Wide]| {
-                    given.is_none_or(|given| agree(Paths::All, given, found, SEAM_TOLERANCE))
+                    given.is_none_or(|given| agree(given, found, SEAM_TOLERANCE, 0.0))
                 };
                 (!alpha || same(pair[1].given_alpha(), &before.found_alpha))
                     && (!(beta && checks_beta) || same(pair[0].given_beta(), &after.found_beta))

@@ -13,6 +13,8 @@ impl Schedule<'_> {
     /// state. This decodes again each piece whose neighbour shows that a guess was wrong.
     pub(crate) fn join_paths(self, pieces: &mut [Piece], path: &mut [usize]) {
         for index in 1..pieces.len() {
+            // Each step rounds a score by an ulp of its distance from the best.
+            let drift = pieces[index - 1].span.len as f64 * f64::EPSILON;
             let (before, after) = pieces.split_at_mut(index);
             let (Some(before), Some(seams)) = (&before[index - 1].seams, &mut after[0].seams)
             else {
@@ -21,7 +23,7 @@ impl Schedule<'_> {
             if seams
                 .given_alpha
                 .as_ref()
-                .is_some_and(|given| !agree(self.paths, given, &before.found_alpha, SEAM_TOLERANCE))
+                .is_some_and(|given| !agree(given, &before.found_alpha, SEAM_TOLERANCE, drift))
             {
                 seams.given_alpha = Some(self.normalised(before.found_alpha.clone()));
                 self.decode_again(&mut after[0], path);

@@ -34,9 +34,9 @@ pub(super) struct Seam {
 /// Whether two vectors are in proportion, state by state, however small the value.
 ///
 /// The recursions never widen such relative differences, so this bounds the error of all that
-/// follows from taking one for the other.
-pub(super) fn agree(paths: Paths, left: &[Wide], right: &[Wide], tolerance: f64) -> bool {
-    let loosest = if paths == Paths::Best { 1e9 } else { 1e4 };
+/// follows from taking one for the other. `drift` is a further tolerance, for each bit that a state
+/// lies behind the best.
+pub(super) fn agree(left: &[Wide], right: &[Wide], tolerance: f64, drift: f64) -> bool {
     let [left_top, right_top] =
         [left, right].map(|values| Paths::Best.total(values.iter().copied()));
     left.iter().zip(right).all(|(&left, &right)| {
@@ -45,8 +45,9 @@ pub(super) fn agree(paths: Paths, left: &[Wide], right: &[Wide], tolerance: f64)
         }
         let (left, right) = (left / left_top, right / right_top);
         // A best score is a logarithm, whose rounding grows with its size.
+        let behind = -left.parts().1.min(0.0);
         ((left / right).to_f64() - 1.0).abs()
-            <= tolerance * (1.0 - left.parts().1.min(0.0) / 64.0).min(loosest)
+            <= tolerance * (1.0 + behind / 64.0).min(1e4) + (drift * behind).min(0.01)
     })
 }
 
@@ -149,7 +150,7 @@ impl Schedule<'_> {
             (self.carry(runs, direction), GUESS_TOLERANCE[self.paths as usize]);
         found
             .chunks_exact(2)
-            .map(|pair| agree(self.paths, &pair[0], &pair[1], tolerance).then(|| pair[0].clone()))
+            .map(|pair| agree(&pair[0], &pair[1], tolerance, 0.0).then(|| pair[0].clone()))
             .collect()
     }
 
