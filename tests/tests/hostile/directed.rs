@@ -162,23 +162,42 @@ fn every_shape_at_every_state_count() {
     each.reduce(Report::default, Report::merge).conclude();
 }
 
-/// A step of one pack to a state takes 192 bytes of δ, and a step of 65 states in lanes 17 kB.
+fn onward(states: usize) -> Chain {
+    chain(states, |from, to| f64::from(to == from) + 0.01 * f64::from(to == from + 1))
+}
+
+/// These lengths pass the sizes at which each layout holds only a stretch of its tables.
 #[test]
 fn tables_too_large_to_keep_whole() {
-    let onward =
-        |states| chain(states, |from, to| f64::from(to == from) + 0.01 * f64::from(to == from + 1));
     let mut random = Random::new(2);
     let mut run = |steps| stints(&mut random, steps, &[(1, 0.3), (2, 0.3), (3, 0.2), (1, 0.2)]);
-    let (alone, sticky_alone) = ([run(140_000)], [run(110_000)]);
+    let (alone, sticky_alone) = ([run(140_000)], [run(20_000)]);
     let ragged: Vec<Run> = (0..8).map(|lane| run(6400 - 150 * lane)).collect();
     let (report, in_lanes) = rayon::join(
         || {
             let report = try_case(&symbols(12), &onward(12), &alone, "alone");
-            report.merge(try_case(&levels(10), &chain(10, sticky(1e-200)), &sticky_alone, "sticky"))
+            report.merge(try_case(&levels(16), &chain(16, sticky(1e-200)), &sticky_alone, "sticky"))
         },
         || try_case(&levels(65), &onward(65), &ragged, "in lanes"),
     );
     report.merge(in_lanes).conclude();
+}
+
+/// Alone, these sequences are short enough for whole tables.
+#[test]
+fn best_paths_in_lanes_too_long_to_keep_whole() {
+    let (scene, mut random) = (levels(65), Random::new(4));
+    let shares = [(1, 0.3), (2, 0.3), (3, 0.2), (1, 0.2)];
+    let runs = (0..8).map(|lane| stints(&mut random, 25_000 - 333 * lane, &shares));
+    let sequences: Vec<_> = runs.map(|run| scene.sequence(&run).sequence).collect();
+    for chain in [onward(65), chain(65, sticky(1e-200))] {
+        let model = chain.model(&scene.emissions);
+        for (together, sequence) in model.viterbi_each(&sequences).into_iter().zip(&sequences) {
+            let (together, alone) = (together.unwrap(), model.viterbi(sequence).unwrap());
+            assert!((together.log_probability() / alone.log_probability() - 1.0).abs() < 1e-12);
+            assert!(together.states == alone.states);
+        }
+    }
 }
 
 #[test]
