@@ -98,12 +98,12 @@ impl Case {
         let model = model.on(common::instructions());
         let sequences: Vec<Vec<_>> =
             self.lengths.iter().map(|&len| (0..len).map(|_| step()).collect()).collect();
+        // The first repeats of a long case wait for fresh memory.
+        let steps = self.lengths.iter().sum::<usize>() as f64;
+        let seconds = if steps < 1e6 { 0.15 } else { 1.2 };
         for op in common::operations() {
-            match common::time(op, 0.02, &model, &sequences) {
-                Ok((seconds, _)) => println!(
-                    "{series},{x:e},{op},{:.2}",
-                    seconds * 1e9 / self.lengths.iter().sum::<usize>() as f64
-                ),
+            match common::time(op, seconds, &model, &sequences) {
+                Ok((seconds, _)) => println!("{series},{x:e},{op},{:.2}", seconds * 1e9 / steps),
                 Err(error) => eprintln!("{series} at {x}, {op}: {error}"),
             }
         }

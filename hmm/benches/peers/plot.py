@@ -32,7 +32,7 @@ def main() -> None:
             xs = [math.log10(x) if tiny else x for x, _ in shown]
             panel.plot(xs, [y for _, y in shown], marker=".", markersize=3, label=op)
             panel.set(xscale="linear" if tiny else "log", yscale="log")
-            panel.set_xlabel(f"log10 of {name}" if tiny else name)
+            panel.set_xlabel(f"log10 of {name}" if tiny else name, fontsize=9)
         panel.set_ylabel("ns an observation")
         panel.tick_params(axis="x", which="minor", labelbottom=False)
         panel.grid(alpha=0.3)
