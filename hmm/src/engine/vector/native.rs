@@ -6,7 +6,9 @@ use std::arch::x86_64::*;
 
 use fearless_simd::prelude::*;
 
-use super::pack::{LANES, Pack, Vector, each_lane};
+use super::pack::{LANES, Vector};
+#[cfg(target_arch = "x86_64")]
+use super::pack::{Pack, each_lane};
 
 /// `on!(simd.as_level, Token, (arguments) => intrinsics)` returns from the caller, on that level.
 macro_rules! on {
