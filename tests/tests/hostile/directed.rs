@@ -124,8 +124,7 @@ fn long_sequences_of_a_cycle() {
 #[test]
 fn long_sequences_of_a_left_to_right_chain_with_end() {
     try_long(|states| {
-        let weight = |from, to| f64::from(to == from) + 0.01 * f64::from(to == from + 1);
-        let mut chain = Chain { has_end: true, ..chain(states, weight) };
+        let mut chain = Chain { has_end: true, ..onward(states) };
         chain.start = (0..states).map(|state| f64::from(state == 0)).collect();
         chain.rows[states - 1][states - 1..].copy_from_slice(&[0.9, 0.05, 0.05]);
         chain
@@ -162,6 +161,9 @@ fn every_shape_at_every_state_count() {
     each.reduce(Report::default, Report::merge).conclude();
 }
 
+/// Stints that pass through the states and then return.
+const ROUND_TRIP: [(usize, f64); 4] = [(1, 0.3), (2, 0.3), (3, 0.2), (1, 0.2)];
+
 fn onward(states: usize) -> Chain {
     chain(states, |from, to| f64::from(to == from) + 0.01 * f64::from(to == from + 1))
 }
@@ -170,7 +172,7 @@ fn onward(states: usize) -> Chain {
 #[test]
 fn tables_too_large_to_keep_whole() {
     let mut random = Random::new(2);
-    let mut run = |steps| stints(&mut random, steps, &[(1, 0.3), (2, 0.3), (3, 0.2), (1, 0.2)]);
+    let mut run = |steps| stints(&mut random, steps, &ROUND_TRIP);
     let (alone, sticky_alone) = ([run(140_000)], [run(20_000)]);
     let ragged: Vec<Run> = (0..8).map(|lane| run(6400 - 150 * lane)).collect();
     let (report, in_lanes) = rayon::join(
@@ -187,8 +189,8 @@ fn tables_too_large_to_keep_whole() {
 #[test]
 fn best_paths_in_lanes_too_long_to_keep_whole() {
     let (scene, mut random) = (levels(65), Random::new(4));
-    let shares = [(1, 0.3), (2, 0.3), (3, 0.2), (1, 0.2)];
-    let runs = (0..8).map(|lane| stints(&mut random, 25_000 - 333 * lane, &shares));
+
+    let runs = (0..8).map(|lane| stints(&mut random, 25_000 - 333 * lane, &ROUND_TRIP));
     let sequences: Vec<_> = runs.map(|run| scene.sequence(&run).sequence).collect();
     for chain in [onward(65), chain(65, sticky(1e-200))] {
         let model = chain.model(&scene.emissions);

@@ -116,39 +116,56 @@ impl Block<'_> {
     #[inline]
     pub(crate) fn fill_lanes<X>(&mut self, spans: [&[X]; LANES], reader: &impl Reader<X>) {
         let groups = if self.features.is_empty() { 0 } else { self.present.len() };
-        let (shared, mut done) = (spans.iter().fold(groups, |len, span| span.len().min(len)), 0);
-        while done < shared {
-            let (features, present) = (&mut *self.features, &mut *self.present);
-            let unusual =
-                fill_usual(self.instructions, features, present, (&spans, 1, done..shared), reader);
-            done = shared.min(unusual + LANES);
-            self.fill_steps(&spans, unusual..done, reader);
-        }
-        self.fill_steps(&spans, shared..self.present.len(), reader);
+        let shared = spans.iter().fold(groups, |len, span| span.len().min(len));
+        let one_by_one = |block: &mut Self, steps| block.fill_steps(&spans, steps, reader);
+        self.fill_groups((&spans, 1), shared, reader, one_by_one);
+        one_by_one(self, shared..self.present.len());
     }
 
     /// Reads the steps of one span, eight to a group.
     #[inline]
     pub(crate) fn fill_alone<X>(&mut self, span: &[X], reader: &impl Reader<X>) {
-        let (whole, mut done) = (
-            if self.features.is_empty() || span.len() < 2 * LANES { 0 } else { span.len() / LANES },
-            0,
-        );
-        while done < whole {
+        let one_by_one = |block: &mut Self, groups: Range<usize>| {
+            let (first, end) = (groups.start * LANES, span.len().min(groups.end * LANES));
+            block.fill_cells(&span[first..end], (first, 1), 0, reader);
+        };
+        let mut whole = 0;
+        if !self.features.is_empty() && span.len() >= 2 * LANES {
+            whole = span.len() / LANES;
+            self.fill_groups(
+                (&each_lane!(lane => &span[lane..]), LANES),
+                whole,
+                reader,
+                one_by_one,
+            );
+        }
+        one_by_one(self, whole..self.present.len());
+    }
+
+    /// Reads the first `groups` as [`fill_usual`] does. From an unusual one, a few go `one_by_one`.
+    #[inline]
+    fn fill_groups<X>(
+        &mut self,
+        (spans, stride): (&[&[X]; LANES], usize),
+        groups: usize,
+        reader: &impl Reader<X>,
+        one_by_one: impl Fn(&mut Self, Range<usize>),
+    ) {
+        let mut done = 0;
+        while done < groups {
             let (features, present) = (&mut *self.features, &mut *self.present);
-            let groups = (&each_lane!(lane => &span[lane..]), LANES, done..whole);
-            let unusual = fill_usual(self.instructions, features, present, groups, reader);
-            done = whole.min(unusual + LANES);
+            let unusual = fill_usual(
+                self.instructions,
+                features,
+                present,
+                (spans, stride, done..groups),
+                reader,
+            );
+            done = groups.min(unusual + LANES);
             if unusual < done {
-                self.fill_cells(
-                    &span[unusual * LANES..done * LANES],
-                    (unusual * LANES, 1),
-                    0,
-                    reader,
-                );
+                one_by_one(self, unusual..done);
             }
         }
-        self.fill_cells(&span[whole * LANES..], (whole * LANES, 1), 0, reader);
     }
 
     /// Reads as many of some `steps` as each span has, one by one.

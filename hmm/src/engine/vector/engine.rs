@@ -36,7 +36,6 @@ pub struct VectorEngine {
     instructions: InstructionSet,
     /// The number of transitions that are not zero.
     pub(crate) edges: usize,
-
     /// For each layout, and each kind of path.
     prepared: [[OnceLock<Prepared>; 2]; 2],
     barriers: OnceLock<Vec<usize>>,

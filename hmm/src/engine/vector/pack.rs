@@ -34,6 +34,9 @@ pub(crate) use each_lane;
 /// Adding this to a whole number leaves it in the low bits of the sum.
 const TO_LOW_BITS: f64 = (3u64 << 51) as f64;
 
+/// Exponents are whole floats, and past this size they no longer add exactly.
+pub(crate) const VAST_EXPONENT: f64 = power_of_two(48);
+
 const FRACTION_BITS: u64 = (1 << 52) - 1;
 
 /// 2^exponent, for an exponent in the normal range.

@@ -11,6 +11,7 @@ use super::band::Band;
 use super::matrix::Form;
 use super::maxima::Largest;
 use super::product::{Edgewise, NARROW, Sum};
+use super::sweep::SMALL_ROW;
 use super::{Access, Matrix, Sparse, rarely};
 use crate::engine::vector::pack::{LANES, Pack, Vector, bits, narrow, power_of_two, widen};
 use crate::engine::vector::symbols::LIFT;
@@ -169,10 +170,10 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
         }
         rarely();
         // It gets copies, so that the rows themselves can stay in registers.
-        let (mut plane, mut copy) = ([[0.0; LANES]; PACKS], [[0.0; LANES]; 2 * LANES + 1]);
+        let (mut plane, mut copy) = ([[0.0; LANES]; PACKS], [[0.0; LANES]; SMALL_ROW]);
         let (copy, out) = (&mut copy[..2 * PACKS + 1], &mut out[..2 * PACKS + 1]);
         copy.copy_from_slice(out);
-        let mut given = [[0.0; LANES]; 2 * LANES + 1];
+        let mut given = [[0.0; LANES]; SMALL_ROW];
         given[..out.len()].copy_from_slice(&row[..out.len()]);
         access.finish_by_edges(&given[..out.len()], matrix, &mut plane, copy);
         out.copy_from_slice(copy);

@@ -13,6 +13,9 @@ use crate::recursion::{self, Algebra};
 /// The most packs in a plane for which the recursions are compiled specially.
 const SMALL: usize = 8;
 
+/// The packs in a wide row of that size.
+pub(super) const SMALL_ROW: usize = 2 * SMALL + 1;
+
 /// An algebra of rows of packs.
 pub(crate) trait PackAlgebra:
     for<'m> Algebra<Cell = Pack, Matrix<'m> = &'m Matrix<'m>>
@@ -129,7 +132,7 @@ impl Sweep<false> for Forward<'_> {
     #[inline(always)]
     fn sweep<S: Simd, A: PackAlgebra, const PACKS: usize>(self, _: S, algebra: &mut A) {
         let width = algebra.width();
-        let mut local = [[0.0; LANES]; 2 * SMALL + 1];
+        let mut local = [[0.0; LANES]; SMALL_ROW];
         let prior = if const { PACKS > 0 } {
             local[..width].copy_from_slice(&self.prior[..width]);
             &mut local[..width]
@@ -205,7 +208,7 @@ impl Sweep<true> for Backward<'_> {
             return recursion::backward(algebra, a_back, end, self.b, self.beta, self.onward);
         }
         // Small rows stay in registers if no step differs, which is worth one needless product.
-        let (mut beta, mut onward) = ([[0.0; LANES]; 2 * SMALL + 1], [[0.0; LANES]; 4 * SMALL + 2]);
+        let (mut beta, mut onward) = ([[0.0; LANES]; SMALL_ROW], [[0.0; LANES]; 2 * SMALL_ROW]);
         let (beta, onward) = (&mut beta[..width], &mut onward[..2 * width]);
         onward[..width].copy_from_slice(&self.onward[self.b.len()..][..width]);
         let rows = self.beta.chunks_exact_mut(width).zip(self.onward.chunks_exact_mut(width));

@@ -26,8 +26,10 @@ pub(crate) struct Counter {
     edges: EdgeCounts,
     /// Where the kernel is a table, the counts of its symbols, in its order.
     symbols: Sum,
-    /// The steps that `symbols` holds, and the counts of those before them.
-    earlier_symbols: (usize, Sum),
+    /// The steps that `symbols` holds.
+    symbol_steps: usize,
+    /// The counts of the steps before those.
+    earlier_symbols: Sum,
     tallies: Vec<Tally<f64>>,
 }
 
@@ -55,7 +57,8 @@ impl Counter {
             end: zeros,
             edges: EdgeCounts::default(),
             symbols: Sum::default(),
-            earlier_symbols: Default::default(),
+            symbol_steps: 0,
+            earlier_symbols: Sum::default(),
             tallies,
         }
     }
@@ -101,11 +104,10 @@ impl Counter {
             Some(Kernel::Symbols(table)) => {
                 let size = (table.symbols + 1) * shape.states.div_ceil(LANES);
 
-                let (steps, earlier) = &mut self.earlier_symbols;
-                *steps += loaded.steps.len();
-                if *steps > LONGEST_SUM.max(16 * size) {
-                    earlier.merge(std::mem::take(&mut self.symbols));
-                    *steps = 0;
+                self.symbol_steps += loaded.steps.len();
+                if self.symbol_steps > LONGEST_SUM.max(16 * size) {
+                    self.earlier_symbols.merge(std::mem::take(&mut self.symbols));
+                    self.symbol_steps = 0;
                 }
                 table.count(
                     shape,
@@ -153,12 +155,12 @@ impl Counter {
             .for_each(|(sum, other)| *sum += other);
         self.edges.merge(other.edges);
         self.symbols.merge(other.symbols);
-        self.earlier_symbols.1.merge(other.earlier_symbols.1);
+        self.earlier_symbols.merge(other.earlier_symbols);
         self.tallies.iter_mut().zip(&other.tallies).for_each(|(tally, other)| tally.merge(other));
     }
 
     pub(crate) fn totals(mut self, engine: &VectorEngine, kernel: Option<&Kernel>) -> Totals<f64> {
-        self.symbols.merge(self.earlier_symbols.1);
+        self.symbols.merge(self.earlier_symbols);
         if let (Some(counts), Some(Kernel::Symbols(table))) = (self.symbols.packs(), kernel) {
             let rows =
                 counts.as_flattened().chunks_exact(self.tallies.len().next_multiple_of(LANES));

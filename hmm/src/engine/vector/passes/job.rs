@@ -47,7 +47,7 @@ impl Job<'_> {
                 let steps = steps.min(FEATURE_PACKS / self.features().max(1));
                 steps.clamp(16, 120).next_multiple_of(8) + 4
             }
-            (Layout::Lanes, _) => steps.clamp(16, 128).next_multiple_of(LOWERING),
+            (Layout::Lanes, _) => steps.min(128).next_multiple_of(LOWERING),
         };
         steps.min(len)
     }

@@ -9,7 +9,7 @@ use crate::engine::vector::Kernel;
 use crate::engine::vector::algebra::with_sized_access;
 
 use crate::engine::vector::grid::Grid;
-use crate::engine::vector::pack::{LANES, Pack, power_of_two};
+use crate::engine::vector::pack::{LANES, Pack, VAST_EXPONENT, power_of_two};
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::shape::Layout;
 
@@ -18,9 +18,6 @@ const RAISED: i32 = 400;
 
 /// A smaller γ is taken as zero, since subnormal numbers are slow.
 const LEAST_GAMMA: f64 = power_of_two(-1020);
-
-/// Exponents are whole floats, and past this they no longer add exactly.
-const BLURRED: f64 = -power_of_two(48);
 
 /// How γ is to stand in the grid.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +69,9 @@ pub(super) fn smooth<'l>(
                 _ => grid.home(),
             };
             let lowest = gamma(&swept, (weights, remaining), norms, out);
-            for (lane, _) in lanes.iter_mut().zip(lowest).filter(|(_, lowest)| *lowest < BLURRED) {
+            for (lane, _) in
+                lanes.iter_mut().zip(lowest).filter(|(_, lowest)| *lowest < -VAST_EXPONENT)
+            {
                 lane.piece.blurred = true;
             }
             visit(Smoothed { swept, norms, remaining }, lanes, grid, extra);

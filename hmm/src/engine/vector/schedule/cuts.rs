@@ -224,12 +224,7 @@ impl Schedule<'_> {
             let Seam { values, guessed: is_guess, mut total } = alphas.next().unwrap_or_default();
             let (beta, is_last) = (betas.next().unwrap_or_default(), index + 1 == count);
             if is_last {
-                let ends = values
-                    .iter()
-                    .zip(self.engine.chain.last_beta().iter())
-                    .map(|(&alpha, &end)| alpha * Wide::from(end))
-                    .sum::<Wide>();
-                total = total.map(|total| total * ends);
+                total = total.map(|total| total * self.ending(&values));
             } else {
                 guessed.push([is_guess, beta.guessed]);
             }
@@ -241,6 +236,12 @@ impl Schedule<'_> {
             pieces.push(piece);
         }
         (pieces, guessed)
+    }
+
+    /// Σ α·end
+    fn ending(self, alpha: &[Wide]) -> Wide {
+        let terms = alpha.iter().zip(self.engine.chain.last_beta());
+        terms.map(|(&alpha, end)| alpha * Wide::from(end)).sum()
     }
 
     /// How many steps the chain takes to forget where it started, if few enough to repay cutting

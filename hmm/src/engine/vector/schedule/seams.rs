@@ -7,7 +7,6 @@
 use super::{Needs, Schedule};
 use crate::engine::vector::Span;
 use crate::engine::vector::algebra::Direction;
-
 use crate::engine::vector::passes::{find_betas, score};
 use crate::engine::vector::piece::Piece;
 use crate::engine::vector::shape::{Layout, Paths};

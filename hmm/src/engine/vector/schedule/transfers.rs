@@ -17,18 +17,21 @@ impl Schedule<'_> {
         needs: Needs,
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<Vec<Wide>> {
-        let (pays, size) = (self.prefers_transfers(needs), self.engine.chain.states().pow(2));
-        let piece = |(index, &span): (usize, &Span)| Piece {
-            is_done: !(pays && wanted(index)),
-            ..Piece::part(span, (index > 0).then(Vec::new), None)
-        };
-        let mut pieces: Vec<Piece> = spans.iter().enumerate().map(piece).collect();
+        let mut transfers = vec![Vec::new(); spans.len()];
+        let wanted: Vec<usize> = (0..spans.len()).filter(|&index| wanted(index)).collect();
+        if wanted.is_empty() || !self.prefers_transfers(needs) {
+            return transfers;
+        }
+        let piece = |&index: &usize| Piece::part(spans[index], (index > 0).then(Vec::new), None);
+        let mut pieces: Vec<Piece> = wanted.iter().map(piece).collect();
         self.sweep(&mut pieces, find_transfers);
-        let found = |piece: Piece| {
+        for (index, piece) in wanted.into_iter().zip(pieces) {
             let transfer = piece.seams.unwrap_or_default().transfer;
-            if piece.fault.is_none() && transfer.len() == size { transfer } else { Vec::new() }
-        };
-        pieces.into_iter().map(found).collect()
+            if piece.fault.is_none() && transfer.len() == self.engine.chain.states().pow(2) {
+                transfers[index] = transfer;
+            }
+        }
+        transfers
     }
 
     /// The seam on the far side of a piece, from the values `given` on the near side, or else from

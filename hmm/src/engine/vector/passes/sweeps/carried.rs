@@ -6,7 +6,7 @@ use crate::engine::vector::passes::weights::Loaded;
 use crate::engine::vector::shape::Shape;
 
 pub(super) struct Carried<'a> {
-    pub(super) shape: Shape,
+    shape: Shape,
     pub(super) row: &'a mut [Pack],
     /// The plain row as it was before the block, in case the block must be done again.
     saved: &'a mut [Pack],

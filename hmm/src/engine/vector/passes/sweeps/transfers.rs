@@ -4,14 +4,11 @@ use std::iter::repeat_n;
 
 use super::carried::Carried;
 use super::{Keep, Sweeps, widened};
-use crate::engine::vector::pack::power_of_two;
+use crate::engine::vector::pack::VAST_EXPONENT;
 use crate::engine::vector::passes::Job;
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::prepared::Prepared;
 use crate::number::Wide;
-
-/// Past this, a scale would round the exponents by which one start differs from another.
-const VAST: f64 = power_of_two(48);
 
 /// The sweep from one state, over only the states that it can reach.
 struct Run<'a> {
@@ -53,6 +50,9 @@ impl Sweeps<'_> {
         self.load(lanes, index, plain);
         for Run { chain, prior } in runs {
             let (form, shape) = (self.advance((chain, prior), index, plain, is_read), chain.shape);
+            if !is_read {
+                continue;
+            }
             for (lane, Lane { len, piece, .. }) in lanes.iter_mut().enumerate() {
                 let (true, Some(seams)) = (steps.contains(&(*len - 1)), &mut piece.seams) else {
                     continue;
@@ -60,7 +60,8 @@ impl Sweeps<'_> {
                 let alpha = widened(form, self.alpha, *len - 1 - steps.start, self.spare);
                 let values = (0..shape.states).map(|state| shape.get(alpha, lane, state));
                 let scale = alpha[shape.width() - 1][lane];
-                if scale.abs() < VAST || values.clone().all(|value| value == 0.0) {
+                // A vast scale would round the exponents by which one start differs from another.
+                if scale.abs() < VAST_EXPONENT || values.clone().all(|value| value == 0.0) {
                     let scale = shape.paths.scale(scale);
                     seams.transfer.reserve_exact(states * states - seams.transfer.len());
                     seams.transfer.extend(repeat_n(Wide::ZERO, states - shape.states));
