@@ -6,7 +6,7 @@ use super::{Features, LEAST_WEIGHT, Pack, Scratch, Wide, load, splat, sum, vecto
 use crate::engine::Moments;
 use crate::engine::moments::Detail;
 use crate::engine::vector::SAFE_SQUARES;
-use crate::engine::vector::pack::dot;
+use crate::engine::vector::pack::{dot, part, parts};
 
 /// The side of the square of products that stays in registers.
 const TILE: usize = 4;
@@ -108,18 +108,26 @@ fn sums<S: Simd>(
     let mut products = vec![0.0; size * size];
     for (high, rows) in groups.chunks_exact(len).enumerate() {
         for (low, columns) in groups.chunks_exact(len).enumerate().take(high + 1) {
-            let mut tile = [[zero; TILE]; TILE];
-            for ((rows, columns), weight) in rows.iter().zip(columns).zip(weights) {
-                for i in 0..TILE {
-                    let moment = load(simd, &rows[i]) * load(simd, weight);
-                    for j in 0..TILE {
-                        tile[i][j] = moment.mul_add(load(simd, &columns[j]), tile[i][j]);
+            // Sixteen registers hold only half of a square.
+            let height = if const { parts::<S>() == 1 } { TILE } else { TILE / 2 };
+            for top in (0..TILE).step_by(height) {
+                let mut tile = [[S::f64s::splat(simd, 0.0); TILE]; TILE];
+                for ((rows, columns), weight) in rows.iter().zip(columns).zip(weights) {
+                    for index in 0..parts::<S>() {
+                        for i in 0..height {
+                            let moment = part(simd, &rows[(top + i) % TILE], index)
+                                * part(simd, weight, index);
+                            for j in 0..TILE {
+                                tile[i][j] =
+                                    moment.mul_add(part(simd, &columns[j], index), tile[i][j]);
+                            }
+                        }
                     }
                 }
-            }
-            for (x, row) in (high * TILE..size).zip(tile) {
-                for (y, sum) in (low * TILE..=x).zip(row) {
-                    products[x * size + y] = sum.reduce_sum();
+                for (x, row) in (high * TILE + top..size).zip(tile).take(height) {
+                    for (y, sum) in (low * TILE..=x).zip(row) {
+                        products[x * size + y] = sum.reduce_sum();
+                    }
                 }
             }
         }

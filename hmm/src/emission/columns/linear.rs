@@ -10,9 +10,7 @@ use super::{
     vectorised,
 };
 use crate::emission::{Emission, FullGaussian, Regression, Supplied};
-
-/// The packs that go through a matrix together, so that each of its entries is read once for all.
-const TILE: usize = 4;
+use crate::engine::vector::pack::registers_hold;
 
 /// The factor that makes a squared distance a number of bits.
 fn to_bits(variance: f64) -> f64 {
@@ -38,9 +36,43 @@ pub(in crate::emission) fn full_gaussian(family: &FullGaussian) -> Box<dyn Colum
 }
 
 impl Correlated {
+    /// `TILE` packs go through the matrix together, so that each of its entries is read once for all.
+    #[inline(always)]
+    fn by_tiles<S: Simd, const TILE: usize>(
+        &self,
+        simd: S,
+        block: Features<'_>,
+        offsets: &mut [[Pack; TILE]],
+        out: &mut [Pack],
+    ) {
+        for (tile, out) in out.chunks_mut(TILE).enumerate() {
+            // A last tile that is not full repeats its last pack.
+            let places: [usize; TILE] =
+                std::array::from_fn(|pack| (TILE * tile + pack).min(block.len - 1));
+            let mut rest = block.packs;
+            for (offsets, &mean) in offsets.iter_mut().zip(&self.means) {
+                let values;
+                (values, rest) = rest.split_at(block.len);
+                for pack in 0..TILE {
+                    offsets[pack] = *(load(simd, &values[places[pack]]) - mean);
+                }
+            }
+            let logs = self.evaluate(simd, offsets);
+            for (pack, log) in logs.into_iter().enumerate() {
+                if let Some(out) = out.get_mut(pack) {
+                    *out = *clamped(log);
+                }
+            }
+        }
+    }
+
     /// The log-densities of some packs, from each dimension's offsets from its mean.
     #[inline(always)]
-    fn evaluate<S: Simd>(&self, simd: S, offsets: &[[Pack; TILE]]) -> [Vector<S>; TILE] {
+    fn evaluate<S: Simd, const TILE: usize>(
+        &self,
+        simd: S,
+        offsets: &[[Pack; TILE]],
+    ) -> [Vector<S>; TILE] {
         let mut logs = [splat(simd, self.log2_peak); TILE];
         for rows in &self.whitening {
             let (mut upper, mut lower) = ([splat(simd, 0.0); TILE], [splat(simd, 0.0); TILE]);
@@ -66,28 +98,11 @@ impl Column for Correlated {
     }
 
     fn log2_densities(&self, block: Features<'_>, out: &mut [Pack]) {
-        let mut scratch = Scratch::new(self.features() * TILE);
-        let offsets = scratch.as_chunks_mut::<TILE>().0;
-        vectorised!(block.instructions, simd => {
-            for (tile, out) in out.chunks_mut(TILE).enumerate() {
-                // A last tile that is not full repeats its last pack.
-                let places: [usize; TILE] =
-                    std::array::from_fn(|pack| (TILE * tile + pack).min(block.len - 1));
-                let mut rest = block.packs;
-                for (offsets, &mean) in offsets.iter_mut().zip(&self.means) {
-                    let values;
-                    (values, rest) = rest.split_at(block.len);
-                    for pack in 0..TILE {
-                        offsets[pack] = *(load(simd, &values[places[pack]]) - mean);
-                    }
-                }
-                let logs = self.evaluate(simd, offsets);
-                for (pack, log) in logs.into_iter().enumerate() {
-                    if let Some(out) = out.get_mut(pack) {
-                        *out = *clamped(log);
-                    }
-                }
-            }
+        let offsets = &mut Scratch::new(4 * self.features())[..];
+        vectorised!(block.instructions, simd => if registers_hold(simd, 8) {
+            self.by_tiles::<_, 4>(simd, block, offsets.as_chunks_mut().0, out)
+        } else {
+            self.by_tiles::<_, 2>(simd, block, offsets.as_chunks_mut().0, out)
         });
     }
 

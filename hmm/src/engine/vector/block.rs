@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::pack::{LANES, Pack, each_lane, load, splat, transpose};
+use super::pack::{LANES, Pack, each_lane, for_each_column, splat};
 use super::{InstructionSet, vectorised};
 use crate::limits::LOWEST_LOG_DENSITY;
 
@@ -247,15 +247,12 @@ fn transpose_vectors(
         for square in 0..len.div_ceil(LANES) {
             // The last square overlaps the one before it.
             let first = (square * LANES).min(len - LANES);
-            let mut rows = [splat(simd, 0.0); LANES];
-            for (lane, (row, vector)) in rows.iter_mut().zip(vectors).enumerate() {
-                *row = load(simd, &vector[first..first + LANES].as_chunks().0[0]);
-                // Only what has overflowed, or is NaN, leaves anything when multiplied by zero.
-                residues[lane % 2] = (*row * (f64::MAX / ORDINARY)).mul_add(0.0, residues[lane % 2]);
-            }
-            for (offset, column) in transpose(rows).into_iter().enumerate() {
+            let rows = each_lane!(lane => &vectors[lane][..len][first..first + LANES].as_chunks().0[0]);
+            for_each_column(simd, rows, LANES, #[inline(always)] |offset, column| {
                 out[(first + offset) * stride] = *column;
-            }
+                // Only what has overflowed, or is NaN, leaves anything when multiplied by zero.
+                residues[offset % 2] = (column * (f64::MAX / ORDINARY)).mul_add(0.0, residues[offset % 2]);
+            });
         }
         (residues[0] + residues[1]).simd_eq(0.0).all_true()
     })

@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::algebra::Direction;
 use super::cursor::Cursor;
-use super::floats::{Buffer, Floats};
 use super::outcome::probability;
 use super::pack::LANES;
 use super::passes::{Counter, Starved, decode, score, write_posteriors};
@@ -12,6 +11,7 @@ use super::piece::{Lane, Piece};
 use super::prepared::Prepared;
 use super::schedule::{Needs, Schedule};
 use super::shape::{Layout, Paths, Shape};
+use super::tables::{Floats, Shared};
 use super::{InstructionSet, Kernel, Span};
 use crate::engine::{
     Chain, Decoded, Density, Engine, Probability, ScalarEngine, Shares, Source, Totals,
@@ -185,7 +185,7 @@ impl Engine<f64> for VectorEngine {
             });
             let count = 1 + more.count();
             let spans = rest.split_off(..count).unwrap_or_default();
-            let mut buffer = match limits::table::<f64, _>(steps, states, Buffer::zeroed) {
+            let mut buffer = match limits::table::<f64, _>(steps, states, Shared::new) {
                 Ok(buffer) => buffer,
                 Err(error) => {
                     tables.extend(
@@ -195,7 +195,7 @@ impl Engine<f64> for VectorEngine {
                 }
             };
             let (mut plan, ()) = schedule.solve(spans.iter().copied(), Needs::Tables, |pieces| {
-                let mut floats = &mut buffer[..];
+                let mut floats = buffer.floats_mut();
                 let outputs = spans
                     .iter()
                     .map(move |span| floats.split_off_mut(..span.len * states).unwrap_or_default());

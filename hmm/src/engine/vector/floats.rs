@@ -1,16 +1,18 @@
 //! Large arrays of floats, which cost more to map than to fill unless their pages are large.
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
-use std::ops::{Deref, DerefMut, Range};
-use std::sync::Arc;
+
+use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
 use super::pack::{LANES, Pack};
 use crate::{Result, limits};
 
-const LARGE_PAGE: usize = 2 << 20;
+pub(super) const LARGE_PAGE: usize = 2 << 20;
+
+/// From this many bytes, a buffer has pages of its own.
+pub(super) const OWN_PAGES: usize = LARGE_PAGE / 4;
 
 /// A thread keeps scratch space of up to this many floats for its next job.
 const KEPT_SCRATCH: usize = 8 << 20;
@@ -28,7 +30,7 @@ impl Buffer {
     /// Nothing if the memory is not to be had.
     pub(crate) fn zeroed(len: usize) -> Option<Self> {
         let bytes = len.checked_mul(size_of::<f64>())?;
-        if cfg!(target_os = "linux") && bytes >= LARGE_PAGE / 4 {
+        if cfg!(target_os = "linux") && bytes >= OWN_PAGES {
             let pages = MmapMut::map_anon(bytes.checked_next_multiple_of(LARGE_PAGE)?).ok()?;
             // Only speed depends on whether the advice is taken.
             #[cfg(target_os = "linux")]
@@ -105,28 +107,6 @@ impl Sum {
         };
         let sums = sums.packs_mut().as_flattened_mut();
         sums.iter_mut().zip(others.as_flattened()).for_each(|(sum, other)| *sum += other);
-    }
-}
-
-/// A table of floats. Those of one batch share their memory, which lives as long as any of them.
-#[derive(Clone)]
-pub struct Floats {
-    pub(crate) buffer: Arc<Buffer>,
-    pub(crate) range: Range<usize>,
-}
-
-impl Deref for Floats {
-    type Target = [f64];
-
-    #[inline]
-    fn deref(&self) -> &[f64] {
-        &self.buffer[self.range.clone()]
-    }
-}
-
-impl fmt::Debug for Floats {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self[..].fmt(f)
     }
 }
 

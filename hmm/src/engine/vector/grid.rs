@@ -1,6 +1,6 @@
 //! A block's plain floats, in either of two orders.
 
-use super::pack::{LANES, Pack, load, splat, transpose};
+use super::pack::{LANES, Pack, each_lane, for_each_column};
 use super::shape::{Layout, Shape};
 use super::vectorised;
 
@@ -19,7 +19,9 @@ pub(crate) struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// The packs that a grid of `groups` times eight cells needs.
     pub(crate) fn size(shape: Shape, groups: usize) -> usize {
-        shape.states * (groups | 1) + groups * shape.states.next_multiple_of(LANES)
+        // A single sequence also has its weights here, as wide rows of eight steps.
+        let weights = if shape.layout == Layout::Single { 2 * shape.states + 1 } else { 0 };
+        shape.states * (groups | 1) + groups * shape.states.next_multiple_of(LANES).max(weights)
     }
 
     pub(crate) fn new(shape: Shape, groups: usize, space: &'a mut [Pack]) -> Self {
@@ -40,11 +42,17 @@ impl<'a> Grid<'a> {
     #[inline]
     pub(crate) fn at(&mut self, cell: usize, state: usize) -> &mut f64 {
         match self.shape.layout {
-            Layout::Lanes => &mut self.by_state[state * self.stride + cell / LANES][cell % LANES],
+            Layout::Lanes => self.of_state(cell, state),
             Layout::Single => {
                 &mut self.by_cell[cell * self.shape.packs() + state / LANES][state % LANES]
             }
         }
+    }
+
+    /// The same in `by_state`.
+    #[inline]
+    pub(crate) fn of_state(&mut self, cell: usize, state: usize) -> &mut f64 {
+        &mut self.by_state[state * self.stride + cell / LANES][cell % LANES]
     }
 
     /// Copies the first `groups` from `by_cell` to `by_state`.
@@ -55,19 +63,16 @@ impl<'a> Grid<'a> {
         vectorised!(self.shape.instructions, simd => {
             for (group, cells) in by_cell.chunks_exact(LANES * packs).take(groups).enumerate() {
                 for pack in 0..packs {
-                    let mut square = [splat(simd, 0.0); LANES];
-                    for (lane, row) in square.iter_mut().enumerate() {
-                        *row = load(simd, &cells[lane * packs + pack]);
-                    }
-                    for (state, column) in (pack * LANES..states).zip(transpose(square)) {
-                        by_state[state * stride + group] = *column;
-                    }
+                    let (square, first) = (each_lane!(lane => &cells[lane * packs + pack]), pack * LANES);
+                    for_each_column(simd, square, states - first, #[inline(always)] |offset, column| {
+                        by_state[(first + offset) * stride + group] = *column;
+                    });
                 }
             }
         });
     }
 
-    /// Copies the first `groups` from `by_state` to `by_cell`, where −∞ fills the last pack.
+    /// Copies the first `groups` from `by_state` to `by_cell`, where zeros fill the last pack.
     pub(crate) fn states_to_cells(&mut self, groups: usize) {
         let (states, packs, stride) =
             (self.shape.states, self.shape.states.div_ceil(LANES), self.stride);
@@ -75,15 +80,11 @@ impl<'a> Grid<'a> {
         vectorised!(self.shape.instructions, simd => {
             for (group, cells) in by_cell.chunks_exact_mut(LANES * packs).take(groups).enumerate() {
                 for pack in 0..packs {
-                    let mut square = [splat(simd, f64::NEG_INFINITY); LANES];
-                    for (offset, row) in square.iter_mut().enumerate() {
-                        if pack * LANES + offset < states {
-                            *row = load(simd, &by_state[(pack * LANES + offset) * stride + group]);
-                        }
-                    }
-                    for (lane, column) in transpose(square).into_iter().enumerate() {
-                        cells[lane * packs + pack] = *column;
-                    }
+                    let square = each_lane!(offset => match pack * LANES + offset {
+                        state if state < states => &by_state[state * stride + group],
+                        _ => &[0.0; LANES],
+                    });
+                    for_each_column(simd, square, LANES, #[inline(always)] |lane, column| cells[lane * packs + pack] = *column);
                 }
             }
         });

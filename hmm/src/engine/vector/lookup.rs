@@ -3,7 +3,9 @@
 use fearless_simd::prelude::*;
 
 use super::floats::Buffer;
-use super::pack::{LANES, Pack, Vector, each_lane, load, pick, transpose};
+use super::pack::{
+    LANES, Pack, Vector, bits, each_lane, for_each_column, load, parts, pick, splat,
+};
 
 pub(crate) struct Lookup {
     packs: usize,
@@ -16,10 +18,10 @@ pub(crate) struct Lookup {
 /// A [`Lookup`], ready to read. Keys are in the bits of floats.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
-    packs: usize,
     by_key: &'a [Pack],
-    /// Absent unless it has every key that will be asked for.
-    by_state: Option<&'a [Pack]>,
+    by_state: &'a [Pack],
+    /// The number of keys that may be asked for.
+    keys: usize,
 }
 
 impl Lookup {
@@ -52,19 +54,16 @@ impl Lookup {
     /// A view for the first `keys` keys.
     #[inline]
     pub(crate) fn view(&self, keys: usize) -> View<'_> {
-        View {
-            packs: self.packs,
-            by_key: self.by_key.packs(),
-            by_state: (keys <= LANES).then_some(&self.by_state),
-        }
+        View { by_key: self.by_key.packs(), by_state: &self.by_state, keys }
     }
 }
 
 impl<'a> View<'a> {
-    /// One key's floats.
+    /// One key's floats, which take so many `packs`.
     #[inline(always)]
-    fn row(self, key: f64) -> &'a [Pack] {
-        &self.by_key[key.to_bits() as usize * self.packs..][..self.packs]
+    fn row(self, key: f64, packs: usize) -> &'a [Pack] {
+        let first = key.to_bits() as u32 as usize * packs;
+        &self.by_key[first..first + packs]
     }
 
     /// Hands `visit` an item and the floats for each pack of a plane: for the keys of eight lanes or,
@@ -72,30 +71,51 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub(crate) fn for_each_pack<S: Simd, X, const SINGLE: bool>(
         self,
-        keys: Vector<S>,
+        simd: S,
+        keys: &Pack,
         items: impl IntoIterator<Item = X, IntoIter: ExactSizeIterator>,
         mut visit: impl FnMut(X, Vector<S>),
     ) {
         let mut items = items.into_iter();
+        let packs = if SINGLE { items.len() } else { items.len().div_ceil(LANES) };
         if SINGLE {
-            for (floats, item) in self.row(keys[0])[..items.len()].iter().zip(items) {
-                visit(item, load(keys.simd, floats));
+            for (floats, item) in self.row(keys[0], packs).iter().zip(items) {
+                visit(item, load(simd, floats));
             }
             return;
         }
-        // Without long registers, picking is slower than fetching.
-        if let (Some(by_state), true) = (self.by_state, S::f64s::LEN > 2) {
-            for (floats, item) in by_state[..items.len()].iter().zip(items) {
-                visit(item, pick(load(keys.simd, floats), keys));
+        // Picking beats fetching among as many keys as one long register has floats.
+        if S::f64s::LEN > 2 && self.keys <= S::f64s::LEN {
+            for (floats, item) in self.by_state[..items.len()].iter().zip(items) {
+                visit(item, self.pick(floats, load(simd, keys)));
             }
             return;
         }
-        let (rows, packs) = (each_lane!(lane => self.row(keys[lane])), items.len().div_ceil(LANES));
-        for (pack, _) in rows[0].iter().enumerate().take(packs) {
-            let square = transpose(each_lane!(lane => load(keys.simd, &rows[lane][pack])));
-            each_lane!(offset => if let Some(item) = items.next() {
-                visit(item, square[offset]);
-            });
+        let rows = each_lane!(lane => self.row(keys[lane], packs));
+        for (pack, _) in rows[0].iter().enumerate() {
+            for_each_column(
+                simd,
+                each_lane!(lane => &rows[lane][pack]),
+                items.len(),
+                #[inline(always)]
+                |_, floats| {
+                    if let Some(item) = items.next() {
+                        visit(item, floats);
+                    }
+                },
+            );
         }
+    }
+
+    #[inline(always)]
+    fn pick<S: Simd>(self, floats: &Pack, keys: Vector<S>) -> Vector<S> {
+        if const { parts::<S>() == 1 } {
+            return pick(load(keys.simd, floats), keys);
+        }
+        let mut picked = splat(keys.simd, floats[0]);
+        each_lane!(key => if key == 1 || key < self.keys {
+            picked = bits(keys).simd_eq(key as u64).select(splat(keys.simd, floats[key]), picked);
+        }, 1 2 3);
+        picked
     }
 }

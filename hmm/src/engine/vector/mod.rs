@@ -21,14 +21,15 @@ mod prepared;
 mod schedule;
 mod shape;
 mod symbols;
+mod tables;
 mod weighted_moments;
 
 pub use block::{Block, Slot, Span};
 pub(crate) use block::{Group, Reader, Reading};
 pub use engine::VectorEngine;
-pub use floats::Floats;
 pub use instructions::InstructionSet;
 pub(crate) use instructions::vectorised;
 pub use kernel::{Column, Features, Kernel};
 pub(crate) use symbols::SymbolTable;
+pub use tables::Floats;
 pub(crate) use weighted_moments::{SAFE_SQUARES, add_moments};

@@ -82,6 +82,29 @@ pub(super) fn exponent<S: Simd>(values: Vector<S>) -> Option<Vector<S>> {
     None
 }
 
+/// The first float of each row, and the second.
+#[inline(always)]
+pub(super) fn two_columns<S: Simd>(simd: S, rows: [&[f64; 2]; LANES]) -> Option<[Vector<S>; 2]> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn by_fours(_token: Avx2, rows: [__m128d; 8]) -> [Pack; 2] {
+                let [a, b, c, d] =
+                    each_lane!(row => _mm256_set_m128d(rows[row + 2], rows[row]), 0 1 4 5);
+                let firsts = [_mm256_unpacklo_pd(a, b), _mm256_unpacklo_pd(c, d)];
+                bytemuck::cast([firsts, [_mm256_unpackhi_pd(a, b), _mm256_unpackhi_pd(c, d)]])
+            }
+        );
+        if let Some(token) = simd.level().as_avx2() {
+            let [first, second] = by_fours(token, each_lane!(row => bytemuck::cast(*rows[row])));
+            return Some([first.simd_into(simd), second.simd_into(simd)]);
+        }
+    }
+    let _ = (simd, rows);
+    None
+}
+
 /// Swaps the rows and columns of an 8 × 8 square.
 #[inline(always)]
 pub(super) fn transpose<S: Simd>(rows: [Vector<S>; LANES]) -> Option<[Vector<S>; LANES]> {

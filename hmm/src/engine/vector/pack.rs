@@ -4,7 +4,7 @@
 //! or −∞ for zero, whose mantissa is then any finite float.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u64x8};
+use fearless_simd::{f64x2, f64x8, mask64x8, u64x8};
 
 use super::native;
 
@@ -59,6 +59,26 @@ pub(crate) fn bits<S: Simd>(values: Vector<S>) -> u64x8<S> {
     values.bitcast()
 }
 
+/// The floats of a pack, a register at a time. A sum over lanes needs only one register for them all.
+#[inline(always)]
+pub(crate) fn part<S: Simd>(simd: S, pack: &Pack, part: usize) -> S::f64s {
+    S::f64s::from_slice(simd, &pack[part * S::f64s::LEN..][..S::f64s::LEN])
+}
+
+/// The registers that a pack takes.
+pub(crate) const fn parts<S: Simd>() -> usize {
+    LANES / S::f64s::LEN
+}
+
+/// The values, with zero wherever `kept` is false.
+#[inline(always)]
+pub(crate) fn only<S: Simd>(kept: mask64x8<S>, values: Vector<S>) -> Vector<S> {
+    if const { parts::<S>() == 1 } {
+        return kept.select(values, splat(values.simd, 0.0));
+    }
+    (bits(values) & kept.to_vector().bitcast::<u64x8<S>>()).bitcast()
+}
+
 /// Whether so many running totals fit in registers, with room to spare.
 #[inline(always)]
 pub(crate) fn registers_hold<S: Simd>(_: S, packs: usize) -> bool {
@@ -101,8 +121,17 @@ pub(crate) fn narrow<S: Simd>(
     if let Some(value) = native::narrow(mantissa, raised, splat(mantissa.simd, lowest + offset)) {
         return value;
     }
-    let scaled = bits(mantissa) + (bits(exponent + (TO_LOW_BITS + offset)) << 52);
-    exponent.simd_ge(lowest).select(scaled.bitcast(), splat(mantissa.simd, 0.0))
+    only(exponent.simd_ge(lowest), times_power(mantissa, exponent, splat(mantissa.simd, offset)))
+}
+
+/// mantissa · 2^(exponent + offset), where that is a normal float. 1 · 2⁻¹⁰²³ gives zero.
+#[inline(always)]
+pub(crate) fn times_power<S: Simd>(
+    mantissa: Vector<S>,
+    exponent: Vector<S>,
+    offset: Vector<S>,
+) -> Vector<S> {
+    (bits(mantissa) + (bits(exponent + (offset + TO_LOW_BITS)) << 52)).bitcast()
 }
 
 /// Zeros or positive normal floats, times 2^offset, as mantissas in [½, 1) and exponents.
@@ -186,15 +215,17 @@ pub(crate) fn unzip<S: Simd, X>(
     let longest = lanes.iter().fold(0, |longest, lane| lane.len().max(longest));
     let squares = packs[..longest].as_chunks::<LANES>().0;
     for (index, square) in squares.iter().enumerate() {
-        let mut rows = [splat(simd, 0.0); LANES];
-        for (row, pack) in rows.iter_mut().zip(square) {
-            *row = load(simd, pack);
-        }
-        for (lane, column) in lanes.iter_mut().zip(transpose(rows)) {
-            if let Some(out) = lane.as_chunks_mut::<LANES>().0.get_mut(index) {
-                *out = column.to_array().map(&convert);
-            }
-        }
+        for_each_column(
+            simd,
+            square.each_ref(),
+            LANES,
+            #[inline(always)]
+            |lane, column| {
+                if let Some(out) = lanes[lane].as_chunks_mut::<LANES>().0.get_mut(index) {
+                    *out = column.to_array().map(&convert);
+                }
+            },
+        );
     }
 
     for (index, lane) in lanes.iter_mut().enumerate() {
@@ -206,21 +237,52 @@ pub(crate) fn unzip<S: Simd, X>(
     }
 }
 
-/// Swaps the rows and columns of an 8 × 8 square.
+/// Hands `visit` each of the first `count` columns of a square, with its index.
+#[inline(always)]
+pub(crate) fn for_each_column<S: Simd>(
+    simd: S,
+    rows: [&Pack; LANES],
+    count: usize,
+    mut visit: impl FnMut(usize, Vector<S>),
+) {
+    if let Some(columns) = native::transpose(each_lane!(row => load(simd, rows[row]))) {
+        each_lane!(column => if column < count {
+            visit(column, columns[column]);
+        });
+        return;
+    }
+    // Shorter registers cannot hold the square.
+    each_lane!(column => if column % 2 == 0 && column < count {
+        let [first, second] = two_columns(simd, each_lane!(row => &rows[row].as_chunks().0[column / 2]));
+        visit(column, first);
+        if column + 1 < count {
+            visit(column + 1, second);
+        }
+    });
+}
+
+#[inline(always)]
+fn two_columns<S: Simd>(simd: S, rows: [&[f64; 2]; LANES]) -> [Vector<S>; 2] {
+    if let Some(columns) = native::two_columns(simd, rows) {
+        return columns;
+    }
+    let rows = each_lane!(row => f64x2::load_array_ref(simd, rows[row]));
+    let [a, b, c, d] = each_lane!(row => rows[row].interleave(rows[row + 1]), 0 2 4 6);
+    [a.0.combine(b.0).combine(c.0.combine(d.0)), a.1.combine(b.1).combine(c.1.combine(d.1))]
+}
+
+/// Swaps the rows and columns of a square.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(rows: [Vector<S>; LANES]) -> [Vector<S>; LANES] {
-    #[inline(always)]
-    fn shuffle<S: Simd>(rows: [Vector<S>; LANES]) -> [Vector<S>; LANES] {
-        let (a, b) = rows[0].interleave(rows[4]);
-        let (c, d) = rows[1].interleave(rows[5]);
-        let (e, f) = rows[2].interleave(rows[6]);
-        let (g, h) = rows[3].interleave(rows[7]);
-        [a, b, c, d, e, f, g, h]
-    }
-    match native::transpose(rows) {
-        Some(columns) => columns,
-        None => shuffle(shuffle(shuffle(rows))),
-    }
+    let mut columns = rows;
+    for_each_column(
+        rows[0].simd,
+        each_lane!(row => &*rows[row]),
+        LANES,
+        #[inline(always)]
+        |index, column| columns[index] = column,
+    );
+    columns
 }
 
 /// log₂ x within 2 ulp, for any finite x above 0.

@@ -96,8 +96,9 @@ impl Shape {
         if self.layout == Layout::Lanes { self.states } else { self.states.div_ceil(LANES) }
     }
 
+    /// The number of floats that stand for a value.
     #[inline]
-    fn planes(self) -> usize {
+    pub(crate) fn planes(self) -> usize {
         if self.paths == Paths::All && !self.plain { 2 } else { 1 }
     }
 

@@ -80,7 +80,7 @@ impl SymbolTable {
             let rows = out.chunks_exact_mut(packs + 1);
             if access.is_single() {
                 for (row, &symbol) in rows.zip(symbols.as_flattened()) {
-                    table.for_each_pack::<_, _, true>(access.splat(symbol), &mut row[..packs], #[inline(always)] |out, weights| *out = *weights);
+                    table.for_each_pack::<_, _, true>(access.simd, &[symbol; LANES], &mut row[..packs], #[inline(always)] |out, weights| *out = *weights);
                     if shape.paths == Paths::Best {
                         row[packs - 1] = *(access.load(&row[packs - 1]) + access.load(&padding));
                     }
@@ -88,7 +88,7 @@ impl SymbolTable {
                 }
             } else {
                 for (row, symbols) in rows.zip(symbols) {
-                    table.for_each_pack::<_, _, false>(access.load(symbols), &mut row[..packs], #[inline(always)] |out, weights| *out = *weights);
+                    table.for_each_pack::<_, _, false>(access.simd, symbols, &mut row[..packs], #[inline(always)] |out, weights| *out = *weights);
                     row[packs] = *zero;
                 }
             }

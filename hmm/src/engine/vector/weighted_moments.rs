@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 
-use super::pack::{Pack, load, power_of_two, splat, sum};
+use super::pack::{Pack, part, parts, power_of_two, sum};
 use super::{Features, vectorised};
 use crate::engine::Moments;
 use crate::number::Wide;
@@ -40,15 +40,19 @@ pub(crate) fn add_moments(
 fn plain_sums<S: Simd>(simd: S, values: &[Pack], weights: &[Pack], origin: f64) -> (f64, f64) {
     // Several sums, so that none waits for its last term.
     const WAYS: usize = 4;
-    let (mut first, mut second) = ([splat(simd, 0.0); WAYS], [splat(simd, 0.0); WAYS]);
+    let (mut first, mut second) =
+        ([S::f64s::splat(simd, 0.0); WAYS], [S::f64s::splat(simd, 0.0); WAYS]);
     let (values, weights) = (values.as_chunks::<WAYS>(), weights.as_chunks::<WAYS>());
     macro_rules! add {
-        ($way:expr, $value:expr, $weight:expr) => {{
-            let offset = load(simd, $value) - origin;
-            let moment = load(simd, $weight) * offset;
-            (first[$way], second[$way]) =
-                (first[$way] + moment, moment.mul_add(offset, second[$way]));
-        }};
+        ($way:expr, $value:expr, $weight:expr) => {
+            for index in 0..parts::<S>() {
+                let offset = part(simd, $value, index) - origin;
+                let moment = part(simd, $weight, index) * offset;
+                let way = ($way * parts::<S>() + index) % WAYS;
+                (first[way], second[way]) =
+                    (first[way] + moment, moment.mul_add(offset, second[way]));
+            }
+        };
     }
     for (values, weights) in values.0.iter().zip(weights.0) {
         for way in 0..WAYS {

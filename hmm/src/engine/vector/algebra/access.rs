@@ -127,7 +127,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
 /// layout.
 macro_rules! with_access {
     ($shape:expr, $access:ident => $body:expr) => {
-        $crate::engine::vector::algebra::with_sized_access!($shape, $access => $body,)
+        $crate::engine::vector::algebra::with_sized_access!(@ $shape, $access => $body, ; false true)
     };
 }
 pub(crate) use with_access;
@@ -135,9 +135,10 @@ pub(crate) use with_access;
 /// As `with_access!`, and compiled again for the fewest states, where loops would cost the most.
 macro_rules! with_sized_access {
     ($shape:expr, $access:ident => $body:expr) => {
-        $crate::engine::vector::algebra::with_sized_access!($shape, $access => $body, (false 2) (false 3) (false 4) (true 1))
+        $crate::engine::vector::algebra::with_sized_access!(@ $shape, $access => $body, (false 2) (false 3) (false 4) (true 1); false true)
     };
-    ($shape:expr, $access:ident => $body:expr, $(($single:literal $packs:literal))*) => {{
+    // The layouts and sizes to compile, and then the layouts to compile for any size.
+    (@ $shape:expr, $access:ident => $body:expr, $(($single:literal $packs:literal))*; $($any:literal)+) => {{
         use $crate::engine::vector::{algebra::Access, shape::Layout, vectorised};
         let shape = $shape;
         vectorised!(shape.instructions, simd, LONG => {
@@ -146,16 +147,22 @@ macro_rules! with_sized_access {
                     let $access = Access::<_, $single, $packs> { simd, shape };
                     $body
                 })*
-                (false, _) => {
-                    let $access = Access::<_, false> { simd, shape };
+                $(($any, _) => {
+                    let $access = Access::<_, $any> { simd, shape };
                     $body
-                }
-                (true, _) => {
-                    let $access = Access::<_, true> { simd, shape };
-                    $body
-                }
+                })+
+                #[allow(unreachable_patterns)]
+                _ => unreachable!("this is not compiled for this layout"),
             }
         })
     }};
 }
 pub(crate) use with_sized_access;
+
+/// The same for a shape that is known to be in lanes.
+macro_rules! with_sized_lanes {
+    ($shape:expr, $access:ident => $body:expr) => {
+        $crate::engine::vector::algebra::with_sized_access!(@ $shape, $access => $body, (false 2) (false 3) (false 4); false)
+    };
+}
+pub(crate) use with_sized_lanes;

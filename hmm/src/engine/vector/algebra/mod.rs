@@ -11,7 +11,7 @@ mod sparse;
 mod sums;
 mod sweep;
 
-pub(super) use access::{Access, with_access, with_sized_access};
+pub(super) use access::{Access, with_access, with_sized_access, with_sized_lanes};
 pub(super) use matrix::{Direction, Matrix, Store};
 pub(super) use maxima::LOWERING;
 pub(super) use plain::{LOWEST_WEIGHT, to_plain, to_wide};

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use super::band::Band;
 use super::matrix::Form;
 use super::pairs::paired_tiles;
+use super::sweep::SMALL;
 use super::{Access, Matrix, Sparse};
 use crate::engine::vector::pack::{LANES, Pack, Vector, bits, splat};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
@@ -14,6 +15,9 @@ use crate::engine::vector::vectorised;
 
 /// A plane of up to this many packs is one tile on any machine.
 pub(super) const NARROW: usize = 4;
+
+/// The widest tile with AVX2, where it cannot have all the registers.
+const CRAMPED: usize = 5;
 
 /// A single sequence takes its sources this many at a time, so the matrix has rows to match.
 const QUAD: usize = 4;
@@ -121,9 +125,10 @@ pub(super) struct Tile {
 /// The tiles of a whole matrix, and the floats that they take.
 pub(super) fn tiles(shape: Shape) -> (Vec<Tile>, usize) {
     fn widest<S: Simd>(_: S, shape: Shape) -> usize {
-        // Maxima take two registers more than sums, which AVX2 cannot spare.
-        let is_cramped = shape.paths == Paths::Best && S::f64s::LEN == 4;
-        widest_tile::<S>(shape.layout == Layout::Single) - usize::from(is_cramped)
+        // Maxima take two registers more than sums, and so does a sweep of a size of its own.
+        let is_sized = shape.layout == Layout::Lanes && shape.states <= SMALL;
+        let is_cramped = S::f64s::LEN == 4 && (shape.paths == Paths::Best || is_sized);
+        if is_cramped { CRAMPED } else { widest_tile::<S>(shape.layout == Layout::Single) }
     }
     let column = match shape.layout {
         Layout::Lanes => shape.states,
@@ -178,7 +183,22 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         dense: Matrix<'_>,
         out: &mut [Pack],
     ) -> Vector<S> {
-        if const { PACKS > 0 } {
+        if const { S::f64s::LEN == 4 && PACKS > CRAMPED } {
+            // The two tiles that `split` makes.
+            let (left, right) = dense.floats.split_at(PACKS.div_ceil(2) * PACKS);
+            let (first, second) = out.split_at_mut(PACKS.div_ceil(2));
+            macro_rules! tiles {
+                ($left:literal, $right:literal) => {{
+                    let least = self.tile::<G, $left>(gather, plane, left, first);
+                    least.min(self.tile::<G, $right>(gather, plane, right, second))
+                }};
+            }
+            match PACKS {
+                6 => tiles!(3, 3),
+                7 => tiles!(4, 3),
+                _ => tiles!(4, 4),
+            }
+        } else if const { PACKS > 0 } {
             self.tile::<G, PACKS>(gather, plane, dense.floats, out)
         } else {
             self.load(&self.any_size().tiled_product(
@@ -323,7 +343,7 @@ impl<S: Simd, const SINGLE: bool> Access<S, SINGLE> {
     /// Not inlined, so that the sweeps share one copy of every width of tile.
     #[inline(never)]
     pub(super) fn tiled_product<G: Gather>(
-        self,
+        &self,
         gather: G,
         plane: &[Pack],
         matrix: &[f64],

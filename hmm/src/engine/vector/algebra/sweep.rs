@@ -11,7 +11,7 @@ use crate::engine::vector::vectorised;
 use crate::recursion::{self, Algebra};
 
 /// The most packs in a plane for which the recursions are compiled specially.
-const SMALL: usize = 8;
+pub(super) const SMALL: usize = 8;
 
 /// The packs in a wide row of that size.
 pub(super) const SMALL_ROW: usize = 2 * SMALL + 1;
@@ -37,12 +37,16 @@ pub(crate) trait Sweep<const BACK: bool>: Sized {
     }
 }
 
-/// The most packs in a plane that the registers can hold.
-const fn largest_size<S: Simd>() -> usize {
-    if S::f64s::LEN > 2 { S::f64s::LEN } else { 0 }
+/// The most packs in a plane that gain from a size of their own.
+const fn largest_size<S: Simd>(single: bool) -> usize {
+    match S::f64s::LEN {
+        ..=2 => 0,
+        floats if single => floats / 2,
+        _ => SMALL,
+    }
 }
 
-/// Picks a size that is known when compiling, where the registers can hold such a row.
+/// Picks a size that is known when compiling, where there is one.
 #[inline(always)]
 fn run_on<S: Simd, const BACK: bool>(
     simd: S,
@@ -64,7 +68,7 @@ fn run_on<S: Simd, const BACK: bool>(
     macro_rules! of_size {
         ($single:literal, $most:ident: $($packs:literal)*) => {
             match shape.packs() {
-                $($packs if const { largest_size::<S>() >= if $single { 2 * $packs } else { $packs } }
+                $($packs if const { largest_size::<S>($single) >= $packs }
                     && $packs <= $most => {
                     run_sized(Access::<S, $single, $packs> { simd, shape }, sweep, plane)
                 })*

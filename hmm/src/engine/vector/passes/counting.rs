@@ -5,8 +5,8 @@
 
 use super::Job;
 use super::edge_counts::EdgeCounts;
+use super::gaps::Gaps;
 use super::smoothing::{Order, Smoothed, smooth};
-use super::weights::set_absent;
 use crate::engine::vector::floats::Sum;
 use crate::engine::vector::grid::Grid;
 use crate::engine::vector::pack::{LANES, Pack, power_of_two, sum};
@@ -39,11 +39,11 @@ fn lane_weights(job: &Job<'_>, lanes: &[Lane<'_>], heaviest: f64) -> Pack {
     std::array::from_fn(|lane| lanes.get(lane % job.shape.lanes()).map_or(0.0, weight))
 }
 
-/// The sum of a state's γ, once that of any cell which is not `present` is zero.
-fn sum_present(shape: Shape, gamma: &mut [Pack], present: Option<&[u8]>) -> f64 {
+/// The sum of a state's γ, once that of any cell which has no observation is zero.
+fn sum_present(shape: Shape, gamma: &mut [Pack], gaps: Option<Gaps<'_>>) -> f64 {
     vectorised!(shape.instructions, simd => {
-        if let Some(present) = present {
-            set_absent(simd, gamma, present, 0.0);
+        if let Some(gaps) = gaps {
+            gaps.fill(simd, gamma, 0.0);
         }
         sum(simd, gamma)
     })
@@ -99,7 +99,7 @@ impl Counter {
         grid: &mut Grid<'_>,
     ) {
         let (shape, loaded) = (job.shape, &smoothed.swept.loaded);
-        let (features, present, groups) = (loaded.features(), &*loaded.present, loaded.groups);
+        let (features, groups) = (loaded.features(), loaded.groups);
         match job.kernel {
             Some(Kernel::Symbols(table)) => {
                 let size = (table.symbols + 1) * shape.states.div_ceil(LANES);
@@ -120,11 +120,11 @@ impl Counter {
                 if shape.layout == Layout::Single {
                     grid.cells_to_states(groups);
                 }
-                let gaps = loaded.has_gaps();
+                let gaps = loaded.gaps();
                 let states = grid.by_state.chunks_mut(grid.stride).zip(&mut self.tallies);
                 for (column, (gamma, tally)) in columns.iter().zip(states) {
                     let gamma = &mut gamma[..groups];
-                    let total = sum_present(shape, gamma, gaps.then_some(present));
+                    let total = sum_present(shape, gamma, gaps);
                     // Less could matter only to a state that will be counted again.
                     if total > power_of_two(-900) {
                         tally.add_weight(&total.into());

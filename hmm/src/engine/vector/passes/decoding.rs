@@ -9,7 +9,7 @@ use super::Job;
 use super::output::write_steps;
 use super::sweeps::{Keep, Sweeps};
 use crate::engine::vector::algebra::{Access, with_sized_access};
-use crate::engine::vector::lookup::View;
+use crate::engine::vector::lookup::{Lookup, View};
 use crate::engine::vector::pack::{LANES, Pack, Vector};
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::shape::Shape;
@@ -47,7 +47,7 @@ pub(crate) fn decode(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
                 ends[index] = (last, state);
             }
             match job.chain.log_columns() {
-                Some(columns) => trace_dense(shape, columns.view(shape.states), delta, &ends, path),
+                Some(columns) => trace_dense(shape, columns, delta, &ends, path),
                 None => {
                     trace_sparse(shape, job.chain.log_sources(), delta, &ends[..lanes.len()], path)
                 }
@@ -90,12 +90,13 @@ fn trace_sparse(
 }
 
 /// Looks at every state, a pack at a time.
-fn trace_dense(shape: Shape, columns: View<'_>, delta: &[Pack], ends: &Ends, path: &mut [Pack]) {
+fn trace_dense(shape: Shape, columns: &Lookup, delta: &[Pack], ends: &Ends, path: &mut [Pack]) {
     let first_end = ends.iter().fold(usize::MAX, |first, (step, _)| first.min(*step));
     let (last_step, last_state) =
         (ends.map(|(step, _)| step as f64), ends.map(|(_, state)| f64::from_bits(state as u64)));
     with_sized_access!(shape, access => {
         let (packs, mut state) = (access.packs(), access.load(&last_state));
+        let columns = columns.view(packs * if access.is_single() { LANES } else { 1 });
         for (t, (delta, path)) in delta.chunks_exact(packs + 1).zip(path).enumerate().rev() {
             state = predecessor(access, columns, &delta[..packs], state);
             if t >= first_end {
@@ -118,7 +119,8 @@ fn predecessor<S: Simd, const SINGLE: bool, const PACKS: usize>(
     let mut sources = u64x8::from_fn(simd, |lane| if SINGLE { lane as u64 } else { 0 });
     let mut chosen = sources;
     columns.for_each_pack::<_, _, SINGLE>(
-        state,
+        simd,
+        &state,
         delta,
         #[inline(always)]
         |delta, log| {

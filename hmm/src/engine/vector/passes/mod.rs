@@ -4,6 +4,7 @@ mod counting;
 mod decoding;
 mod edge_counts;
 mod edge_products;
+mod gaps;
 mod job;
 mod lookahead;
 mod moves;

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::moves::Moves;
 use crate::engine::vector::algebra::{split, with_access};
-use crate::engine::vector::pack::{LANES, Pack, each_lane, load, splat, transpose};
+use crate::engine::vector::pack::{LANES, Pack, for_each_column, load, splat};
 use crate::engine::vector::shape::Shape;
 use crate::engine::vector::vectorised;
 
@@ -48,10 +48,8 @@ impl<'a> Tables<'a> {
                     (squares[0][pack % LANES], squares[1][pack % LANES]) = (*left, *right);
                 }
                 for (table, square) in factors.iter_mut().zip(&squares) {
-                    let square = each_lane!(row => access.load(&square[row]));
-                    for (out, cell) in table[place..][..LANES].iter_mut().zip(transpose(square)) {
-                        *out = *cell;
-                    }
+                    let cells = &mut table[place..][..LANES];
+                    for_each_column(access.simd, square.each_ref(), LANES, #[inline(always)] |lane, cell| cells[lane] = *cell);
                 }
             }
         });

@@ -4,16 +4,14 @@ use std::f64::consts::LOG2_E;
 use std::iter::repeat;
 use std::ops::Range;
 
-use fearless_simd::mask64x8;
-use fearless_simd::prelude::*;
-
 use super::Job;
+use super::gaps::Gaps;
 use super::lookahead::Lookahead;
-use super::weight_rows::{write_plain_rows, write_rows};
+use super::weight_rows::write_rows;
 use crate::engine::Density;
 use crate::engine::vector::algebra::to_wide;
 use crate::engine::vector::grid::Grid;
-use crate::engine::vector::pack::{LANES, Pack, load, splat};
+use crate::engine::vector::pack::{LANES, Pack};
 use crate::engine::vector::piece::{Fault, Lane};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
 
@@ -27,7 +25,7 @@ pub(crate) struct Loaded<'a> {
     /// The number of packs that the cells take.
     pub(super) groups: usize,
     /// For each group, a bit for each cell with an observation of its own.
-    pub(super) present: &'a mut [u8],
+    present: &'a mut [u8],
     features: &'a mut [Pack],
     /// A row for each step, with room for them to be wide.
     weights: &'a mut [Pack],
@@ -70,8 +68,8 @@ impl<'a> Loaded<'a> {
             .filter(|cell| self.present[cell / LANES] >> (cell % LANES) & 1 == 1)
     }
 
-    pub(super) fn has_gaps(&self) -> bool {
-        self.present.iter().fold(u8::MAX, |all, present| all & present) != u8::MAX
+    pub(super) fn gaps(&self) -> Option<Gaps<'_>> {
+        Gaps::among(self.present)
     }
 
     pub(super) fn is_plain(&self) -> bool {
@@ -102,18 +100,13 @@ impl<'a> Loaded<'a> {
         mut ahead: Lookahead<'_>,
     ) {
         let mut known = Vec::new();
-        let gaps = self.read(job, lanes, &mut known);
+        self.read(job, lanes, &mut known);
         let plain = match job.kernel {
-            Some(Kernel::Symbols(table)) => self.look_up(table, (gaps, &known), plain),
+            Some(Kernel::Symbols(table)) => self.look_up(table, &known, plain),
             _ => {
-                self.find_logarithms(job, lanes, (gaps, &known), grid, &mut ahead);
+                self.find_logarithms(job, lanes, &known, grid, &mut ahead);
                 ahead.fetch(2);
-                let plain =
-                    plain && write_plain_rows(job.shape, grid, self.steps.len(), self.weights);
-                if !plain {
-                    write_rows(job.shape, grid, self.weights);
-                }
-                plain
+                write_rows(job.shape.with_plain(plain), grid, self.steps.len(), self.weights)
             }
         };
         ahead.fetch(1);
@@ -121,13 +114,11 @@ impl<'a> Loaded<'a> {
     }
 
     /// Says whether the rows that it wrote are plain.
-    fn look_up(
-        &mut self,
-        table: &SymbolTable,
-        (gaps, known): (bool, &[(usize, usize)]),
-        plain: bool,
-    ) -> bool {
+    fn look_up(&mut self, table: &SymbolTable, known: &[(usize, usize)], plain: bool) -> bool {
         let shape = self.shape;
+        // What lies past the last step of a single sequence is never looked up.
+        let gaps =
+            self.gaps().is_some_and(|gaps| gaps.first_cell() < self.steps.len() * shape.lanes());
         if gaps {
             self.fill_gaps(|_| f64::from_bits(table.symbols as u64));
         }
@@ -146,25 +137,23 @@ impl<'a> Loaded<'a> {
         plain
     }
 
-    /// Writes each weight's logarithm to the grid, in the layout's own order.
+    /// Writes each weight's logarithm to the grid, by state.
     fn find_logarithms(
         &mut self,
         job: &Job<'_>,
         lanes: &mut [Lane<'_>],
-        (gaps, known): (bool, &[(usize, usize)]),
+        known: &[(usize, usize)],
         grid: &mut Grid<'_>,
         ahead: &mut Lookahead<'_>,
     ) {
         let Some(Kernel::Columns(columns)) = job.kernel else {
             self.weigh_one_by_one(job, lanes, grid);
-            return self.finish_logarithms((gaps, known), grid);
+            return self.finish_logarithms(known, grid);
         };
         let real = self.observed().next();
         if let Some(real) = real {
-            if gaps {
-                // Kernels are to see nothing invalid.
-                self.fill_gaps(|feature| feature.as_flattened()[real]);
-            }
+            // Kernels are to see nothing invalid.
+            self.fill_gaps(|feature| feature.as_flattened()[real]);
             for (index, (column, out)) in
                 columns.iter().zip(grid.by_state.chunks_mut(grid.stride)).enumerate()
             {
@@ -172,35 +161,28 @@ impl<'a> Loaded<'a> {
                 column.log2_densities(self.features(), &mut out[..self.groups]);
             }
         }
-        self.finish_logarithms((gaps, known), grid);
+        self.finish_logarithms(known, grid);
     }
 
     /// Sets the weights of missing and labelled steps.
-    fn finish_logarithms(&self, (gaps, known): (bool, &[(usize, usize)]), grid: &mut Grid<'_>) {
+    fn finish_logarithms(&self, known: &[(usize, usize)], grid: &mut Grid<'_>) {
         let shape = self.shape;
-        if gaps {
+        if let Some(gaps) = self.gaps() {
             let states = grid.by_state.chunks_mut(grid.stride);
             vectorised!(shape.instructions, simd => for logarithms in states {
-                set_absent(simd, logarithms, self.present, 0.0);
+                gaps.fill(simd, logarithms, 0.0);
             });
         }
-        if shape.layout == Layout::Single {
-            grid.states_to_cells(self.groups);
-        }
+
         for &(cell, known) in known {
             for state in (0..shape.states).filter(|&state| state != known) {
-                *grid.at(cell, state) = f64::NEG_INFINITY;
+                *grid.of_state(cell, state) = f64::NEG_INFINITY;
             }
         }
     }
 
-    /// Encodes every lane, and says whether any cell has no observation.
-    fn read(
-        &mut self,
-        job: &Job<'_>,
-        lanes: &mut [Lane<'_>],
-        known: &mut Vec<(usize, usize)>,
-    ) -> bool {
+    /// Encodes every lane.
+    fn read(&mut self, job: &Job<'_>, lanes: &mut [Lane<'_>], known: &mut Vec<(usize, usize)>) {
         let (steps, mut spans) = (&self.steps, [Span::default(); LANES]);
         let (mut overlapping, spans) = (0, &mut spans[..job.shape.lanes()]);
         // Spare lanes repeat the first, so that the source reads eight at a time.
@@ -237,15 +219,15 @@ impl<'a> Loaded<'a> {
                 from = to;
             }
         }
-        self.has_gaps()
     }
 
     /// Gives the cells that have no observation the `filler` of each feature.
     fn fill_gaps(&mut self, filler: impl Fn(&[Pack]) -> f64) {
-        let (features, present) = (self.features.chunks_exact_mut(self.groups), &*self.present);
+        let Some(gaps) = Gaps::among(self.present) else { return };
+        let features = self.features.chunks_exact_mut(self.groups);
         vectorised!(self.shape.instructions, simd => for feature in features {
             let filler = filler(feature);
-            set_absent(simd, feature, present, filler);
+            gaps.fill(simd, feature, filler);
         });
     }
 
@@ -277,17 +259,8 @@ impl<'a> Loaded<'a> {
                         .get_or_insert(Fault::Other(error.in_sequence(sequence).at_step(step)));
                     log = 0.0;
                 }
-                grid.by_state[state * grid.stride + cell / LANES][cell % LANES] = log;
+                *grid.of_state(cell, state) = log;
             }
         }
-    }
-}
-
-/// Sets the values of the cells that have no observation.
-#[inline(always)]
-pub(super) fn set_absent<S: Simd>(simd: S, values: &mut [Pack], present: &[u8], filler: f64) {
-    for (value, &present) in values.iter_mut().zip(present) {
-        let kept = mask64x8::from_bitmask(simd, present.into());
-        *value = *kept.select(load(simd, value), splat(simd, filler));
     }
 }

@@ -1,0 +1,39 @@
+//! The cells of a block that have no observation. Most are past the ends of lanes.
+
+use fearless_simd::mask64x8;
+use fearless_simd::prelude::*;
+
+use crate::engine::vector::pack::{LANES, Pack, load, splat};
+
+#[derive(Clone, Copy)]
+pub(super) struct Gaps<'a> {
+    /// The first group with a gap.
+    first: usize,
+    /// For each group from there on, a bit for each cell with an observation.
+    present: &'a [u8],
+}
+
+impl<'a> Gaps<'a> {
+    /// Nothing if every bit is set.
+    #[inline]
+    pub(super) fn among(present: &'a [u8]) -> Option<Self> {
+        let eights = present.as_chunks::<8>().0;
+        let full = 8 * eights.iter().take_while(|&&eight| eight == [u8::MAX; 8]).count();
+        let first = full + present[full..].iter().position(|&present| present != u8::MAX)?;
+        Some(Self { first, present: &present[first..] })
+    }
+
+    #[inline]
+    pub(super) fn first_cell(self) -> usize {
+        self.first * LANES + self.present[0].trailing_ones() as usize
+    }
+
+    /// Sets the values of those cells.
+    #[inline(always)]
+    pub(super) fn fill<S: Simd>(self, simd: S, values: &mut [Pack], filler: f64) {
+        for (value, &present) in values[self.first..].iter_mut().zip(self.present) {
+            let kept = mask64x8::from_bitmask(simd, present.into());
+            *value = *kept.select(load(simd, value), splat(simd, filler));
+        }
+    }
+}
