@@ -202,6 +202,64 @@ fn best_paths_in_lanes_too_long_to_keep_whole() {
     }
 }
 
+/// Each state of these keeps its exponent for some steps, until it falls or rises too far.
+#[test]
+fn long_sequences_of_bands_whose_states_drift_apart() {
+    let cases = [(2, 1), (4, 1), (7, 1), (9, 1), (3, 2), (5, 2), (7, 2)];
+    let each = cases.into_par_iter().map(|(states, reach)| {
+        let (mut random, mut report) = (Random::new(states as u64), Report::default());
+        // The weights of leaving a state, of staying in the first, and of going round.
+        for (leaving, first, round) in [(0.01, 1.0, 0.0), (1e-200, 0.0, 0.0), (1e-3, 1.0, 1e-310)] {
+            let chain = chain(states, |from, to| match (to + states - from) % states {
+                0 => {
+                    if from == 0 {
+                        first
+                    } else {
+                        1.0
+                    }
+                }
+                ahead if ahead > reach => 0.0,
+                _ => {
+                    if to > from {
+                        leaving
+                    } else {
+                        round
+                    }
+                }
+            });
+            let runs = [stints(&mut random, scale(3000), &ROUND_TRIP)];
+            for least in [0.1, 1e-12, 1e-40, 0.0] {
+                report = report.merge(try_case(&picky(states, least), &chain, &runs, "drifting"));
+            }
+            report = report.merge(try_case(&levels(states), &chain, &runs, "drifting"));
+        }
+        report
+    });
+    each.reduce(Report::default, Report::merge).conclude();
+}
+
+/// All states but the last give their least liked value this weight.
+fn picky(states: usize, least: f64) -> Scene<Categorical> {
+    let emission = |state: usize| {
+        let mut row = vec![1.0, 1.5, 2.0, 0.0];
+        row[(favourite(state, states) + 1) % 3] = if state + 1 < states { least } else { 0.5 };
+        Categorical::new(normalised(row)).unwrap()
+    };
+    Scene::new((0..states).map(emission).collect(), (0..5).map(Some).collect())
+}
+
+/// A large table takes the pages of the one that was dropped before it.
+#[test]
+fn a_table_shows_nothing_of_an_earlier_one() {
+    let mut random = Random::new(5);
+    let stays = [(1, 0.4), (MISSING, 0.1), (3, 0.5)];
+    for (states, steps, count) in [(3, 30_000, 1), (9, 800, 11), (2, 41_000, 1)] {
+        let runs: Vec<Run> =
+            (0..count).map(|run| stints(&mut random, steps + 7 * run, &stays)).collect();
+        try_case(&levels(states), &chain(states, sticky(0.1)), &runs, "after another").conclude();
+    }
+}
+
 #[test]
 fn bands_that_go_round() {
     let cases = (2..=9).chain([16, 17, 25]).flat_map(|states| [(states, 1), (states, 2)]);

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::algebra::{Direction, Matrix, Store};
+use super::algebra::{Direction, Frames, Matrix, Store, to_plain};
 use super::lookup::Lookup;
-use super::pack::{Pack, power_of_two};
+use super::pack::{LANES, Pack, power_of_two};
 use super::shape::{Layout, Paths, Shape};
 use crate::engine::Chain;
 use crate::recursion::Edges;
@@ -17,6 +17,8 @@ pub(crate) struct Prepared {
     pub(crate) end: Vec<Pack>,
     /// Whether blocks may be tried in plain floats.
     pub(crate) allows_plain: bool,
+    /// For a single sequence of one pack, `start` and `end` as plain rows, if they can be.
+    pub(crate) plain_ends: Option<[[Pack; 2]; 2]>,
     /// Whether every transition is possible, so that a zero in one row leaves none in the next.
     pub(crate) is_full: bool,
     /// Whether the whole matrix is quicker than a listing.
@@ -44,6 +46,11 @@ impl Prepared {
             && (shape.layout == Layout::Lanes || is_dense);
 
         let is_full = edges == shape.states.pow(2);
+        let mut plain = [[[0.0; LANES]; 2]; 2];
+        let fits = allows_plain
+            && (shape.layout, shape.packs()) == (Layout::Single, 1)
+            && to_plain(shape, &start, &mut plain[0], is_full)
+            && to_plain(shape, &end, &mut plain[1], true);
         let (matrices, log_sources, log_columns, tails) = Default::default();
         Self {
             chain,
@@ -51,6 +58,7 @@ impl Prepared {
             start,
             end,
             allows_plain,
+            plain_ends: fits.then_some(plain),
             is_full,
             is_dense,
             matrices,
@@ -70,6 +78,10 @@ impl Prepared {
         self.matrices[direction as usize][usize::from(plain)].get_or_init(|| {
             Store::new(self.chain.clone(), self.shape.with_plain(plain), direction, self.is_dense)
         })
+    }
+
+    pub(crate) fn frames(&self) -> Option<Frames<'_>> {
+        Frames::new(self.shape, self.matrix(Direction::Forward, false))
     }
 
     /// A chain of only the last states, as few as hold all that `state` can reach.

@@ -11,7 +11,7 @@ use crate::engine::vector::pack::{LANES, Pack, Vector};
 use crate::engine::vector::shape::{Layout, Shape};
 
 /// The most diagonals in a band.
-const WIDEST: usize = 3;
+pub(super) const WIDEST: usize = 3;
 
 /// For each pack of targets and then each diagonal, two fields of a float for each target.
 pub(super) struct Diagonals {

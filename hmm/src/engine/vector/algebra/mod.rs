@@ -1,7 +1,9 @@
-//! The three algebras of `f64` rows: [`sums`] and [`plain`] for likelihoods, [`maxima`] for best paths.
+//! The algebras of `f64` rows: [`sums`], [`plain`] and [`framed`] for likelihoods, [`maxima`] for
+//! best paths.
 
 mod access;
 mod band;
+mod framed;
 mod matrix;
 mod maxima;
 mod pairs;
@@ -12,6 +14,7 @@ mod sums;
 mod sweep;
 
 pub(super) use access::{Access, with_access, with_sized_access, with_sized_lanes};
+pub(super) use framed::Frames;
 pub(super) use matrix::{Direction, Matrix, Store};
 pub(super) use maxima::LOWERING;
 pub(super) use plain::{LOWEST_WEIGHT, to_plain, to_wide};

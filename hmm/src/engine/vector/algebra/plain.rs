@@ -21,7 +21,7 @@ const LOWEST_VALUE: i32 = -200;
 pub(crate) const LOWEST_WEIGHT: i32 = -600;
 
 /// Totals start from this, so that the least entries of a matrix make no subnormal number.
-const SEED: f64 = power_of_two(-1000);
+pub(super) const SEED: f64 = power_of_two(-1000);
 
 /// A total above this owes nothing to its seed, and what brings it back near 1 leaves ξ in range.
 const TRUSTED: f64 = power_of_two(-500);
@@ -81,13 +81,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
 
     #[inline(always)]
     fn multiply(&mut self, left: &[Pack], right: &[Pack], out: &mut [Pack]) {
-        let (access, packs) = (self.access, self.access.packs());
-        let (left, right, out) =
-            (&left[..=packs], &right[right.len() - (packs + 1)..][..=packs], &mut out[..=packs]);
-        for pack in 0..packs {
-            out[pack] = *(access.load(&left[pack]) * access.load(&right[pack]));
-        }
-        out[packs] = *(access.load(&left[packs]) + access.load(&right[packs]));
+        multiply(self.access, left, right, out);
     }
 
     #[inline(always)]
@@ -108,6 +102,23 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool> Algebra
             .any_true();
         }
     }
+}
+
+/// out = left · right, for rows of plain floats. Of a wider `right`, the last states count.
+#[inline(always)]
+pub(super) fn multiply<S: Simd, const SINGLE: bool, const PACKS: usize>(
+    access: Access<S, SINGLE, PACKS>,
+    left: &[Pack],
+    right: &[Pack],
+    out: &mut [Pack],
+) {
+    let packs = access.packs();
+    let (left, right, out) =
+        (&left[..=packs], &right[right.len() - (packs + 1)..][..=packs], &mut out[..=packs]);
+    for pack in 0..packs {
+        out[pack] = *(access.load(&left[pack]) * access.load(&right[pack]));
+    }
+    out[packs] = *(access.load(&left[packs]) + access.load(&right[packs]));
 }
 
 /// Writes a wide row as a plain one, if it is well within range. `zeros` lets values be zero.

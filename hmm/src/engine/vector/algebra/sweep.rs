@@ -5,7 +5,7 @@ use fearless_simd::u64x8;
 
 use super::matrix::Form;
 use super::{Access, Matrix, maxima, plain, product, sums};
-use crate::engine::vector::pack::{LANES, Pack, load};
+use crate::engine::vector::pack::{LANES, Pack, load, parts};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
 use crate::engine::vector::vectorised;
 use crate::recursion::{self, Algebra};
@@ -38,7 +38,7 @@ pub(crate) trait Sweep<const BACK: bool>: Sized {
 }
 
 /// The most packs in a plane that gain from a size of their own.
-const fn largest_size<S: Simd>(single: bool) -> usize {
+pub(super) const fn largest_size<S: Simd>(single: bool) -> usize {
     match S::f64s::LEN {
         ..=2 => 0,
         floats if single => floats / 2,
@@ -207,7 +207,8 @@ impl Sweep<true> for Backward<'_> {
                 }
             },
         );
-        if const { PACKS == 0 } {
+        // With shorter registers, only the smallest rows can stay in them.
+        if const { PACKS == 0 } || parts::<S>() > 1 && width > 5 {
             let a_back = |t| (t < self.moves).then_some(&self.a_back);
             return recursion::backward(algebra, a_back, end, self.b, self.beta, self.onward);
         }

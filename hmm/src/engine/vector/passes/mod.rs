@@ -9,6 +9,7 @@ mod job;
 mod lookahead;
 mod moves;
 mod output;
+mod short;
 mod smoothing;
 mod starved;
 mod sweeps;

@@ -1,7 +1,7 @@
 //! From observations to rows of emission weights.
 
 use std::f64::consts::LOG2_E;
-use std::iter::repeat;
+
 use std::ops::Range;
 
 use super::Job;
@@ -41,7 +41,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// A view of `space`, which may or may not hold these steps yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn view(job: &Job<'_>, steps: Range<usize>, space: &'a mut [Pack]) -> Self {
         let groups = job.groups(steps.len());
         let (form, space) = space.split_at_mut(1);
@@ -186,9 +186,8 @@ impl<'a> Loaded<'a> {
         let (steps, mut spans) = (&self.steps, [Span::default(); LANES]);
         let (mut overlapping, spans) = (0, &mut spans[..job.shape.lanes()]);
         // Spare lanes repeat the first, so that the source reads eight at a time.
-        for (index, (span, lane)) in
-            spans.iter_mut().zip(lanes.iter().chain(repeat(&lanes[0]))).enumerate()
-        {
+        for (index, span) in spans.iter_mut().enumerate() {
+            let lane = lanes.get(index).unwrap_or(&lanes[0]);
             *span = lane.piece.span.part(steps.clone());
             overlapping |= u8::from(steps.start == 0 && lane.piece.overlap() > 0) << index;
         }

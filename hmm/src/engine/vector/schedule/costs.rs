@@ -43,8 +43,12 @@ impl Schedule<'_> {
 
     /// One step in lanes over some of the states, without its weights.
     fn product_cost(self, states: usize) -> f64 {
-        let degree = self.engine.edges as f64 / self.engine.chain.states() as f64;
-        4.0 + states as f64 * if self.is_dense() { states as f64 * 0.125 } else { degree * 0.8 }
+        4.0 + states as f64
+            * if self.is_dense() { states as f64 * 0.125 } else { self.degree() * 0.8 }
+    }
+
+    fn degree(self) -> f64 {
+        self.engine.edges as f64 / self.engine.chain.states() as f64
     }
 
     fn is_dense(self) -> bool {
@@ -73,7 +77,17 @@ impl Schedule<'_> {
         let reach = |from: usize| {
             states - barriers.get(barriers.partition_point(|&first| first > from)).unwrap_or(&0)
         };
-        let runs: f64 = (0..states).map(|from| self.product_cost(reach(from))).sum();
+        let in_frames = match self.data.kernel() {
+            _ if self.is_dense() || self.job(Layout::Lanes).chain.frames().is_none() => 0.0,
+            Some(Kernel::Symbols(_)) => 1.0,
+            // Densities are often too far apart for frames.
+            _ => 0.5,
+        };
+        let run = |from: usize| {
+            let framed = 1.0 + reach(from) as f64 * self.degree() * 0.45;
+            in_frames * framed + (1.0 - in_frames) * self.product_cost(reach(from))
+        };
+        let runs: f64 = (0..states).map(run).sum();
         let after = if needs == Needs::Tables { self.cost_in_lanes(needs) } else { 0.0 };
         self.weighing_cost() + runs / LANES as f64 + after
     }

@@ -6,9 +6,9 @@ use super::carried::Carried;
 use super::{Keep, Sweeps, widened};
 use crate::engine::vector::algebra::{Direction, Forward, Sweep, total};
 use crate::engine::vector::pack::{LANES, Pack};
-use crate::engine::vector::passes::Job;
 use crate::engine::vector::passes::lookahead::Lookahead;
 use crate::engine::vector::passes::weights::Loaded;
+use crate::engine::vector::passes::{Job, short};
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::prepared::Prepared;
 use crate::engine::vector::shape::{Paths, Shape};
@@ -19,7 +19,9 @@ const UNREAD_PACKS: usize = 64;
 
 /// The forward sweep alone.
 pub(crate) fn score(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
-    Sweeps::with(job, lanes, Keep::Nothing, 0, |mut sweeps, lanes, _| sweeps.forward(lanes));
+    if !short::try_score(job, lanes) {
+        Sweeps::with(job, lanes, Keep::Nothing, 0, |mut sweeps, lanes, _| sweeps.forward(lanes));
+    }
 }
 
 impl Sweeps<'_> {
@@ -96,7 +98,7 @@ impl Sweeps<'_> {
     ) -> Shape {
         let plain = self.job.chain.allows_plain && prior.try_plain(self.job.chain.is_full);
         self.load(lanes, index, plain);
-        let form = self.advance((self.job.chain, prior), index, plain, is_read);
+        let form = self.advance((self.job.chain, prior), (index, 0), plain, is_read);
         if self.keep != Keep::Nothing {
             self.forms[self.slot(index)] = u8::from(form.plain).into();
         }
@@ -118,12 +120,13 @@ impl Sweeps<'_> {
         self.loaded = Some(index);
     }
 
-    /// Takes a chain's `prior` through a block that is loaded, and gives the shape of its α.
+    /// Takes a chain's `prior` through a block that is loaded, but for the steps that are `done`,
+    /// and gives the shape of its α.
     #[inline(always)]
     pub(super) fn advance(
         &mut self,
         (chain, prior): (&Prepared, &mut Carried<'_>),
-        index: usize,
+        (index, done): (usize, usize),
         plain: bool,
         is_read: bool,
     ) -> Shape {
@@ -133,14 +136,15 @@ impl Sweeps<'_> {
         } else {
             steps.len().min(UNREAD_PACKS.div_ceil(job.shape.packs()))
         };
-        let moves = steps.len() - usize::from(steps.end == self.len);
+        let moves = steps.len() - done - usize::from(steps.end == self.len);
         prior.sweep(
             plain,
             &mut Loaded::view(job, steps, &mut self.weighed[place..]),
-            |form, b, prior| {
+            |form, (b, stride), prior| {
                 let a = chain.matrix(Direction::Forward, form.plain);
                 let alpha = &mut self.alpha[first..][..rows * form.width()];
-                Forward { a, moves, b, prior, alpha }.run(form, self.plane)
+                Forward { a, moves, b: (&b[done * stride..], stride), prior, alpha }
+                    .run(form, self.plane)
             },
         )
     }

@@ -4,8 +4,10 @@ use std::iter::repeat_n;
 
 use super::carried::Carried;
 use super::{Keep, Sweeps, widened};
-use crate::engine::vector::pack::VAST_EXPONENT;
+use crate::engine::vector::algebra::Frames;
+use crate::engine::vector::pack::{Pack, VAST_EXPONENT};
 use crate::engine::vector::passes::Job;
+use crate::engine::vector::passes::weights::Loaded;
 use crate::engine::vector::piece::Lane;
 use crate::engine::vector::prepared::Prepared;
 use crate::number::Wide;
@@ -14,12 +16,16 @@ use crate::number::Wide;
 struct Run<'a> {
     chain: &'a Prepared,
     prior: Carried<'a>,
+    frames: Option<Frames<'a>>,
+    /// The steps of this block that frames have taken it through.
+    done: usize,
 }
 
 /// Finds each piece's transfer. All its runs share each block's weights.
 pub(crate) fn find_transfers(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
     let (states, size) = (job.shape.states, Carried::size(job.shape));
-    Sweeps::with(job, lanes, Keep::Nothing, states * size, |mut sweeps, lanes, mut scratch| {
+    let extra = states * size + Frames::scratch(job.shape);
+    Sweeps::with(job, lanes, Keep::Nothing, extra, |mut sweeps, lanes, mut scratch| {
         let run = |from: usize| {
             let chain = job.chain.tail(from);
             let (shape, own) = (chain.shape, from + chain.shape.states - states);
@@ -31,25 +37,44 @@ pub(crate) fn find_transfers(job: &Job<'_>, lanes: &mut [Lane<'_>]) {
                     shape.write(prior.row, index, repeat_n(Wide::ZERO, own).chain([Wide::ONE]));
                 }
             }
-            Run { chain, prior }
+            Run { chain, prior, frames: chain.frames(), done: 0 }
         };
         let mut runs: Vec<Run<'_>> = (0..states).map(run).collect();
+        let scratch = scratch.take(Frames::scratch(job.shape));
         for index in 0..sweeps.blocks {
-            sweeps.transfer(lanes, &mut runs, index);
+            sweeps.transfer(lanes, &mut runs, index, scratch);
         }
     });
 }
 
 impl Sweeps<'_> {
-    fn transfer(&mut self, lanes: &mut [Lane<'_>], runs: &mut [Run<'_>], index: usize) {
+    fn transfer(
+        &mut self,
+        lanes: &mut [Lane<'_>],
+        runs: &mut [Run<'_>],
+        index: usize,
+        scratch: &mut [Pack],
+    ) {
         let (states, steps) = (self.job.shape.states, self.steps(index));
         let is_read = lanes[lanes.len() - 1].len <= steps.end;
-        let plain = runs
-            .iter_mut()
-            .all(|run| run.chain.allows_plain && run.prior.try_plain(run.chain.is_full));
-        self.load(lanes, index, plain);
-        for Run { chain, prior } in runs {
-            let (form, shape) = (self.advance((chain, prior), index, plain, is_read), chain.shape);
+        let in_frames = !is_read && runs[0].frames.is_some();
+        let plain = runs[0].frames.is_none()
+            && runs
+                .iter_mut()
+                .all(|run| run.chain.allows_plain && run.prior.try_plain(run.chain.is_full));
+        self.load(lanes, index, plain || in_frames);
+        let loaded = Loaded::view(self.job, steps.clone(), self.weighed);
+        for run in &mut *runs {
+            run.done = match &mut run.frames {
+                Some(frames) if in_frames && loaded.is_plain() => {
+                    frames.sweep(loaded.weights(), run.prior.row, scratch)
+                }
+                _ => 0,
+            };
+        }
+        for Run { chain, prior, done, .. } in runs.iter_mut().filter(|run| run.done < steps.len()) {
+            let (form, shape) =
+                (self.advance((chain, prior), (index, *done), plain, is_read), chain.shape);
             if !is_read {
                 continue;
             }
