@@ -6,10 +6,6 @@ use fearless_simd::prelude::*;
 
 use super::pack::{LANES, Pack, each_lane, for_each_column, splat};
 use super::{InstructionSet, vectorised};
-use crate::limits::LOWEST_LOG_DENSITY;
-
-/// Larger floats are left to a family's own check. It is below the limit of a supplied logarithm.
-const ORDINARY: f64 = -LOWEST_LOG_DENSITY / 2.0;
 
 /// Some consecutive steps of one sequence.
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,8 +89,8 @@ impl Group<'_> {
         Slot { features: self.features, next: self.index, groups: self.groups, lane }
     }
 
-    /// Writes eight vectors at once, and says whether they were all [`ORDINARY`] and of the right
-    /// length, as every family with a kernel then takes them.
+    /// Writes eight vectors at once, and says whether they were of the right length and their
+    /// squares are finite, as every family with a kernel then takes them.
     #[inline(always)]
     pub(crate) fn put_vectors(&mut self, vectors: [&[f64]; LANES]) -> bool {
         let len = vectors[0].len();
@@ -234,7 +230,7 @@ fn fill_usual<X>(
     wanted.end
 }
 
-/// Writes a pack for each dimension, `stride` apart, and says whether every float is [`ORDINARY`].
+/// Writes a pack for each dimension, `stride` apart, and says whether their squares are finite.
 fn transpose_vectors(
     instructions: InstructionSet,
     vectors: &[&[f64]; LANES],
@@ -243,17 +239,16 @@ fn transpose_vectors(
 ) -> bool {
     let len = vectors[0].len();
     vectorised!(instructions, simd => {
-        let mut residues = [splat(simd, 0.0); 2];
-        for square in 0..len.div_ceil(LANES) {
-            // The last square overlaps the one before it.
-            let first = (square * LANES).min(len - LANES);
-            let rows = each_lane!(lane => &vectors[lane][..len][first..first + LANES].as_chunks().0[0]);
-            for_each_column(simd, rows, LANES, #[inline(always)] |offset, column| {
-                out[(first + offset) * stride] = *column;
-                // Only what has overflowed, or is NaN, leaves anything when multiplied by zero.
-                residues[offset % 2] = (column * (f64::MAX / ORDINARY)).mul_add(0.0, residues[offset % 2]);
-            });
-        }
-        (residues[0] + residues[1]).simd_eq(0.0).all_true()
-    })
+            let mut squares = [splat(simd, 0.0); 2];
+            for square in 0..len.div_ceil(LANES) {
+                // The last square overlaps the one before it.
+                let first = (square * LANES).min(len - LANES);
+                let rows = each_lane!(lane => &vectors[lane][..len][first..first + LANES].as_chunks().0[0]);
+                for_each_column(simd, rows, LANES, #[inline(always)] |offset, column| {
+                    out[(first + offset) * stride] = *column;
+                    squares[offset % 2] = column.mul_add(column, squares[offset % 2]);
+    });
+            }
+            (squares[0] + squares[1]).simd_lt(f64::INFINITY).all_true()
+        })
 }

@@ -33,7 +33,7 @@ const VAST_SCORE: f64 = -1e13;
 /// Runs `f64` in vector lanes, and on threads where the work repays them.
 pub struct VectorEngine {
     pub(crate) chain: Arc<Chain<f64>>,
-    instructions: InstructionSet,
+    pub(crate) instructions: InstructionSet,
     /// The number of transitions that are not zero.
     pub(crate) edges: usize,
     /// For each layout, and each kind of path.

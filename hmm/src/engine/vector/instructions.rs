@@ -28,6 +28,11 @@ impl InstructionSet {
         sets
     }
 
+    /// Whether a pack takes one register.
+    pub(crate) fn has_whole_packs(self) -> bool {
+        self.name() == "avx512"
+    }
+
     /// Whether long vectors have adders apart from their multipliers, as on AMD's processors, which
     /// alone have SSE4a.
     pub(crate) fn has_spare_adders(self) -> bool {
@@ -71,11 +76,12 @@ macro_rules! vectorised {
         #[cfg(target_arch = "x86_64")]
         {
             use fearless_simd::{Level, Simd as _};
+            use $crate::engine::vector::pack::align_stack;
             #[allow(dead_code)]
             const $long: bool = true;
             match $set.0 {
-                Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || $body),
-                Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || $body),
+                Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || { align_stack(); $body }),
+                Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || { align_stack(); $body }),
                 _ => {
                     #[allow(dead_code)]
                     const $long: bool = false;

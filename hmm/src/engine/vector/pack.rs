@@ -3,6 +3,8 @@
 //! A wide-range value is a pair of packs, mantissa · 2^exponent. The exponent is a whole number,
 //! or −∞ for zero, whose mantissa is then any finite float.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x8, mask64x8, u64x8};
 
@@ -176,6 +178,17 @@ pub(crate) fn exp2<S: Simd>(x: Vector<S>) -> (Vector<S>, Vector<S>) {
     (odd.mul_add(fraction, even).mul_add(fraction, 1.0), exponent)
 }
 
+/// Has the compiler align the caller's stack. A register that it spills could otherwise straddle two
+/// cache lines or, in some runs, two pages.
+#[inline(always)]
+pub(crate) fn align_stack() {
+    #[repr(align(64))]
+    struct Line {
+        _byte: MaybeUninit<u8>,
+    }
+    std::hint::black_box(&mut Line { _byte: MaybeUninit::uninit() });
+}
+
 /// Asks for the memory at `address` to be brought near, where the processor has a way to.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {
@@ -252,7 +265,7 @@ pub(crate) fn for_each_column<S: Simd>(
         return;
     }
     // Shorter registers cannot hold the square.
-    each_lane!(column => if column % 2 == 0 && column < count {
+    each_lane!(column => if column.is_multiple_of(2) && column < count {
         let [first, second] = two_columns(simd, each_lane!(row => &rows[row].as_chunks().0[column / 2]));
         visit(column, first);
         if column + 1 < count {

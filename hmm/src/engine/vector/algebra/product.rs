@@ -275,14 +275,14 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         plane: &[Pack],
         matrix: &[f64],
     ) -> [Vector<S>; WIDTH] {
-        let (first, mut matrix) = matrix.split_at(WIDTH);
+        let (plane, rows) =
+            (&plane[..self.packs()], &matrix.as_chunks::<WIDTH>().0[..self.packs()]);
         let mut totals = [self.load(&plane[0]); WIDTH];
-        for (total, &entry) in totals.iter_mut().zip(first) {
+        for (total, &entry) in totals.iter_mut().zip(&rows[0]) {
             *total = gather.first(*total, self.splat(entry));
         }
-        for value in &plane[1..self.packs()] {
-            let (value, (entries, rest)) = (self.load(value), matrix.split_at(WIDTH));
-            matrix = rest;
+        for source in 1..plane.len() {
+            let (value, entries) = (self.load(&plane[source]), &rows[source]);
             for (total, &entry) in totals.iter_mut().zip(entries) {
                 *total = gather.next(*total, value, self.splat(entry));
             }

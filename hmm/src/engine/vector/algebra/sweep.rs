@@ -5,7 +5,7 @@ use fearless_simd::u64x8;
 
 use super::matrix::Form;
 use super::{Access, Matrix, maxima, plain, product, sums};
-use crate::engine::vector::pack::{LANES, Pack, load, parts};
+use crate::engine::vector::pack::{LANES, Pack, align_stack, load, parts};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
 use crate::engine::vector::vectorised;
 use crate::recursion::{self, Algebra};
@@ -91,6 +91,7 @@ fn run_sized<S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>(
     access.simd.vectorize(
         #[inline(always)]
         move || {
+            align_stack();
             // A local of known size can live in registers.
             let mut local = [[0.0; LANES]; PACKS];
             let aligned = if const { PACKS > 0 } { &mut local } else { plane };

@@ -7,9 +7,9 @@ use super::weights::Loaded;
 use crate::engine::vector::algebra::{Direction, Forward, Sweep};
 use crate::engine::vector::floats::with_scratch;
 use crate::engine::vector::grid::Grid;
-use crate::engine::vector::pack::LANES;
+
 use crate::engine::vector::piece::Lane;
-use crate::engine::vector::shape::Layout;
+
 use crate::number::Wide;
 
 /// A longer sequence gains too little.
@@ -19,12 +19,14 @@ const MOST_STEPS: usize = 48;
 #[inline(always)]
 pub(super) fn try_score(job: &Job<'_>, lanes: &mut [Lane<'_>]) -> bool {
     let (shape, len) = (job.shape, lanes[0].len);
-    let is_short = shape.layout == Layout::Single && shape.states <= LANES && len <= MOST_STEPS;
-    let (true, Some([start, end]), None) = (is_short, &job.chain.plain_ends, &lanes[0].piece.seams)
+
+    let (true, Some([start, end]), None) =
+        (len <= MOST_STEPS, &job.chain.plain_ends, &lanes[0].piece.seams)
     else {
         return false;
     };
     let (groups, mut is_done) = (job.groups(len), false);
+    // A plain row is a pack of values and a pack for their scale.
     let sizes = [Grid::size(shape, groups), Loaded::size(job, len), 2 * len, 3];
     let outcome = with_scratch(
         sizes.iter().sum(),

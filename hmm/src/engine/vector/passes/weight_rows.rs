@@ -57,7 +57,8 @@ fn part_steps(shape: Shape, in_lanes: &[Pack], rows: &mut [Pack]) {
         }
         for (plane, zero) in zeros[..planes].iter().enumerate() {
             for (pack, eight) in group[plane * states..][..states].chunks(LANES).enumerate() {
-                let (square, rows) = (each_lane!(state => eight.get(state).unwrap_or(zero)), &mut rows[plane * packs + pack..]);
+                let square = each_lane!(state => eight.get(state).unwrap_or(zero));
+                let rows = &mut rows[plane * packs + pack..];
                 for_each_column(simd, square, steps, #[inline(always)] |step, column| rows[step * width] = *column);
             }
         }
@@ -73,6 +74,7 @@ fn write_plain(shape: Shape, (logarithms, stride): (&[Pack], usize), rows: &mut 
         for (t, row) in rows.chunks_exact_mut(packs + 1).enumerate() {
             let logarithms = of_step(t);
             let scale = top_logarithm(access, logarithms, stride).ceil();
+            // A zero is raised to the one power that `times_power` turns back into zero.
             let (zero_at, mut least) = (scale - 1023.0, scale);
             for (pack, out) in row[..packs].iter_mut().enumerate() {
                 let logarithm = access.load(&logarithms[pack * stride]);

@@ -11,9 +11,11 @@ impl Schedule<'_> {
         let (states, weights) = (self.engine.chain.states(), self.weighing_cost());
         // A row of few packs stays in registers.
         let alone = |most: usize| weights + if states > most * LANES { 14.0 } else { 5.0 };
+        // Past 64 states, the matrix does not fit the first cache.
+        let entry = if states > 64 { 0.035 } else { 0.02 };
         match (layout, self.is_dense()) {
             (Layout::Lanes, _) => LANES as f64 * weights + self.product_cost(states),
-            (Layout::Single, true) => alone(1) + states as f64 * (0.3 + states as f64 * 0.02),
+            (Layout::Single, true) => alone(1) + states as f64 * (0.3 + states as f64 * entry),
             (Layout::Single, false) => alone(3) + self.engine.edges as f64 * 0.1,
         }
     }
@@ -43,8 +45,8 @@ impl Schedule<'_> {
 
     /// One step in lanes over some of the states, without its weights.
     fn product_cost(self, states: usize) -> f64 {
-        4.0 + states as f64
-            * if self.is_dense() { states as f64 * 0.125 } else { self.degree() * 0.8 }
+        let each = if self.is_dense() { states as f64 * 0.125 } else { self.degree() * 0.8 };
+        4.0 + states as f64 * each
     }
 
     fn degree(self) -> f64 {
@@ -83,9 +85,11 @@ impl Schedule<'_> {
             // Densities are often too far apart for frames.
             _ => 0.5,
         };
+        // Shorter registers slow full lanes more than a single sequence, which waits on its sums.
+        let slowing = if self.engine.instructions.has_whole_packs() { 1.0 } else { 1.4 };
         let run = |from: usize| {
             let framed = 1.0 + reach(from) as f64 * self.degree() * 0.45;
-            in_frames * framed + (1.0 - in_frames) * self.product_cost(reach(from))
+            in_frames * framed + (1.0 - in_frames) * slowing * self.product_cost(reach(from))
         };
         let runs: f64 = (0..states).map(run).sum();
         let after = if needs == Needs::Tables { self.cost_in_lanes(needs) } else { 0.0 };
