@@ -8,7 +8,7 @@ use super::support::check_length;
 use super::{Density, Emission, Group, Parameter, Parameters, Tally, density};
 use crate::engine::Number;
 use crate::error::error;
-use crate::limits::LOWEST_LOG_DENSITY;
+use crate::limits::HIGHEST_LOG_DENSITY;
 use crate::{Error, Result};
 
 /// A state that reads its weight from the observation: a row of natural logarithms, one for each
@@ -47,16 +47,16 @@ fn not_a_weight(row: &[f64]) -> Error {
     let entry = row.iter().position(|log| !is_weight(*log)).unwrap_or(0);
     error!(
         Observation,
-        "log-weight {entry} is {:?}; give a number below {:e}, −∞ to rule the state out, or `None` \
+        "log-weight {entry} is {:?}; give a number up to {:e}, −∞ to rule the state out, or `None` \
          for a missing row",
         row[entry],
-        -LOWEST_LOG_DENSITY
+        HIGHEST_LOG_DENSITY
     )
 }
 
 #[inline]
 fn is_weight(log: f64) -> bool {
-    log < -LOWEST_LOG_DENSITY
+    log <= HIGHEST_LOG_DENSITY
 }
 
 impl<T: Number> Emission for Supplied<T> {

@@ -25,7 +25,7 @@ pub(crate) struct Gaps(pub(crate) Vec<IBig>);
 
 /// The exponent of a number, if it is one that can round.
 #[inline]
-fn exponent<W: Semiring>(value: &W) -> Option<f64> {
+pub(super) fn exponent<W: Semiring>(value: &W) -> Option<f64> {
     let wide: &Wide = (value as &dyn Any).downcast_ref()?;
     Some(wide.held_parts().1).filter(|exponent| exponent.is_finite())
 }

@@ -83,6 +83,7 @@ impl<E: Emission, S: States> Hmm<E, S> {
                 Some(x) if emission.check(x).is_err() => Density::zero(),
                 Some(x) => emission
                     .density(x)
+                    .and_then(Density::within_limit)
                     .map_err(|error| error.in_state(&self.state_names()[state]))?,
             };
         }

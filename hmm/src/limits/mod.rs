@@ -37,6 +37,10 @@ pub const LEARNED_PARAMETERS: usize = 1 << 26;
 /// mean. Families clamp to it, and a likelihood that depends on a clamped density is refused.
 pub const LOWEST_LOG_DENSITY: f64 = -1e297;
 
+/// The highest supplied log-weight, and the highest log-density of a family in `f64`. A state that
+/// led by much more and then proved a dead end would leave the others without their digits.
+pub const HIGHEST_LOG_DENSITY: f64 = 1e10;
+
 /// The most that the number of paths times their length may be, when they are listed one by one.
 pub const PATH_STEPS: u64 = 1 << 20;
 

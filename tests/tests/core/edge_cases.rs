@@ -305,7 +305,7 @@ impl Emission for Clumsy {
     }
 
     fn density(&self, x: &f64) -> Result<Density<f64>> {
-        self.0.density(x)
+        if *x < 1e9 { self.0.density(x) } else { Ok(Density::Log(*x)) }
     }
 
     fn count(&self, _: &f64, _: &Wide, _: &mut Tally<f64>) -> Result<()> {
@@ -314,6 +314,22 @@ impl Emission for Clumsy {
 
     fn estimate(_: &str, _: &Group<'_, '_, Self>) -> Result<Parameter<f64>> {
         Ok(Parameter::Number(100.0))
+    }
+}
+
+#[test]
+fn a_density_above_the_limit_is_refused() {
+    let clumsy = pair(0.25, [0.0, 3.0].map(|mean| Gaussian::new(mean, 1.0).map(Clumsy)));
+    assert!((clumsy.log_likelihood(&[1e10]).unwrap() / 1e10 - 1.0).abs() < 1e-12);
+    let steps = [0.0, 2e10];
+    let errors = [
+        clumsy.log_likelihood(&steps).err(),
+        clumsy.viterbi(&steps).err(),
+        clumsy.forward(&steps).err(),
+        clumsy.filter().push_all(&steps).err(),
+    ];
+    for error in errors.map(Option::unwrap) {
+        assert_eq!((error.kind(), error.step()), (ErrorKind::Limit, Some(1)), "{error}");
     }
 }
 

@@ -238,6 +238,27 @@ fn long_sequences_of_bands_whose_states_drift_apart() {
     each.reduce(Report::default, Report::merge).conclude();
 }
 
+/// A few steps take one state further from the others than its exponent can stay.
+#[test]
+fn long_sequences_of_bands_with_a_sudden_turn() {
+    let (fussy, lax) = ([1.0, 1e-170], [0.1, 0.9]);
+    let rising = [[0.5, 0.5], [1e-170, 1.0], [1e-170, 1.0], [1e-170, 1.0]];
+    for (emissions, steps) in [(&[fussy, lax][..], 6), (&rising[..], 8000)] {
+        let emissions: Vec<_> =
+            emissions.iter().map(|row| Categorical::new(row.to_vec()).unwrap()).collect();
+        let mut chain = onward(emissions.len());
+        chain.start = (0..emissions.len()).map(|state| f64::from(state == 0)).collect();
+        let model = chain.model(&emissions);
+        for turn in (3000..3400).step_by(37) {
+            let sequence: Vec<usize> =
+                (0..8000).map(|step| usize::from((turn..turn + steps).contains(&step))).collect();
+            let truth = model.forward(&sequence).unwrap().row(7999).into_iter().sum::<Wide>().ln();
+            let ours = model.log_likelihood(&sequence).unwrap();
+            assert!((ours / truth - 1.0).abs() < 1e-12, "{ours} for {truth} at {turn}");
+        }
+    }
+}
+
 /// All states but the last give their least liked value this weight.
 fn picky(states: usize, least: f64) -> Scene<Categorical> {
     let emission = |state: usize| {
@@ -253,10 +274,11 @@ fn picky(states: usize, least: f64) -> Scene<Categorical> {
 fn a_table_shows_nothing_of_an_earlier_one() {
     let mut random = Random::new(5);
     let stays = [(1, 0.4), (MISSING, 0.1), (3, 0.5)];
-    for (states, steps, count) in [(3, 30_000, 1), (9, 800, 11), (2, 41_000, 1)] {
+    for (states, steps, count) in [(3, 30_000, 1), (9, 800, 11), (100, 700, 1)] {
         let runs: Vec<Run> =
             (0..count).map(|run| stints(&mut random, steps + 7 * run, &stays)).collect();
-        try_case(&levels(states), &chain(states, sticky(0.1)), &runs, "after another").conclude();
+        let chain = if states < 100 { chain(states, sticky(0.1)) } else { onward(states) };
+        try_case(&levels(states), &chain, &runs, "after another").conclude();
     }
 }
 

@@ -113,7 +113,7 @@ fn supplied(start: Vec<f64>, rows: Vec<Vec<f64>>) -> Hmm<Supplied> {
 #[test]
 fn a_large_score_does_not_round_the_next_transition() {
     let model = supplied(vec![1.0, 0.0], vec![vec![0.49999, 0.50001], vec![0.5, 0.5]]);
-    for (first, set) in [-1e12, 1e17]
+    for (first, set) in [-1e12, 1e10]
         .into_iter()
         .flat_map(|x| InstructionSet::available().into_iter().map(move |set| (x, set)))
     {
@@ -127,12 +127,14 @@ fn a_large_score_does_not_round_the_next_transition() {
 #[test]
 fn a_batch_refuses_the_long_vectors_that_one_sequence_does() {
     let model = supplied(vec![0.125; 8], vec![vec![0.125; 8]; 8]);
-    for (bad, entry) in [1e297, 1.5e308, f64::INFINITY, f64::NAN].into_iter().zip(4..) {
+    for (bad, entry) in [1.0000001e10, 1.5e308, f64::INFINITY, f64::NAN].into_iter().zip(4..) {
         let mut batch = vec![[[-1.0; 8]; 5]; 8];
         batch[3][2][entry] = bad;
         let scores = model.log_likelihood_each(&batch);
         let error = scores[3].as_ref().unwrap_err();
         assert_eq!((error.sequence(), error.step()), (Some(3), Some(2)));
+        assert_eq!(model.viterbi_each(&batch)[3].as_ref().unwrap_err(), error);
+        assert_eq!(model.posteriors_each(&batch)[3].as_ref().unwrap_err(), error);
         assert!((scores[2].as_ref().unwrap() + 5.0).abs() < 1e-12);
     }
 }

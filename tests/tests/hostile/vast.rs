@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hmm::InstructionSet;
+use hmm::emission::Supplied;
 use hmm::number::Real;
 use hmm::prelude::*;
 
@@ -257,6 +258,80 @@ fn do_not_blur_the_cuts_of_a_chain_that_never_forgets() {
             let worst = vast.0.iter().zip(&large.0).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
             assert!(worst < 1e-9, "{rows:?}: {worst:e}");
             assert!(vast.1 == large.1, "{rows:?}: the paths differ");
+        }
+    }
+}
+
+/// What the calls say of the states, and then the log-likelihoods.
+fn supplied_answers(model: &Hmm<Supplied>, steps: &[[f64; 3]]) -> [Vec<f64>; 2] {
+    let (mut filter, mut smoother) = (model.filter(), model.smoother(steps.len()).unwrap());
+    let (mut decoder, mut path) = (model.online_viterbi(), Vec::new());
+    for step in steps {
+        filter.push(*step).unwrap();
+
+        smoother.push(*step).unwrap();
+        path.extend_from_slice(decoder.push(*step).unwrap());
+    }
+    let mut states = smoother.finish().unwrap().concat();
+    let (batch, counts) = ([steps; 8], model.expected_counts(&[steps]).unwrap());
+    let paths = [
+        model.viterbi(steps).unwrap(),
+        model.viterbi_each(&batch).remove(5).unwrap(),
+        model.best_paths(steps, 2).unwrap().remove(0),
+        decoder.finish().unwrap(),
+    ];
+    path.extend(paths.iter().rev().flat_map(|own| &own.states));
+    states.extend(path.into_iter().map(|state| state as f64));
+    states.extend(gamma(model.posteriors(steps).unwrap()));
+    states.extend(gamma(model.posteriors_each(&batch).remove(5).unwrap()));
+    states.extend(filter.probabilities());
+    states.push(counts.transition(0, 1).to_f64() / steps.len() as f64);
+    let totals = [
+        model.log_likelihood(steps).unwrap(),
+        model.log_likelihood_each(&batch).remove(5).unwrap(),
+        filter.log_likelihood(),
+        filter.final_log_likelihood().unwrap(),
+        model.forward(steps).unwrap().row(steps.len() - 1).into_iter().sum::<Wide>().ln(),
+        counts.log_likelihood(),
+    ];
+    [states, paths.iter().map(|own| own.log_probability()).chain(totals).collect()]
+}
+
+/// A weight that two states share changes only the likelihood. One for a dead end changes nothing.
+#[test]
+fn vast_supplied_weights_leave_the_other_steps_as_they_were() {
+    const NEVER: f64 = f64::NEG_INFINITY;
+    let cases =
+        [[0.2, 0.7, 0.1], [0.0, 0.9, 0.1]].into_iter().flat_map(|row| [(row, 5), (row, 4000)]);
+    for (second, len) in cases {
+        let rows = vec![vec![0.89, 0.01, 0.1], second.to_vec(), vec![0.0, 0.0, 1.0]];
+        let model = Hmm::supplied(vec![0.8, 0.15, 0.05], rows).unwrap();
+        let with = |row: [f64; 3]| {
+            let mut steps: Vec<_> = (0..len).map(|t| [0.0, -(t as f64).cos(), NEVER]).collect();
+            steps[len / 2] = row;
+            steps
+        };
+        let truth = supplied_answers(&model, &with([0.0, 0.0, NEVER]));
+        let sets = InstructionSet::available().into_iter();
+        for (set, log) in sets.flat_map(|set| [1e3, 1e5, 1e8, 1e10].map(|log| (set, log))) {
+            for (row, gain) in [([log, log, NEVER], log), ([0.0, 0.0, log], 0.0)] {
+                let [states, logs] = supplied_answers(&model.on(set), &with(row));
+
+                let worst = states
+                    .iter()
+                    .zip(&truth[0])
+                    .map(|(a, b)| (a - b).abs())
+                    .enumerate()
+                    .find(|(_, gap)| *gap > 1e-9 || gap.is_nan());
+                assert_eq!(worst, None, "{second:?}, {len} steps, {row:?}");
+                for (call, (ours, truth)) in logs.iter().zip(&truth[1]).enumerate() {
+                    let error = ours / (truth + gain) - 1.0;
+                    assert!(
+                        error.abs() < 1e-9,
+                        "{second:?}, {len} steps, {row:?}, call {call}: {error:e}"
+                    );
+                }
+            }
         }
     }
 }

@@ -114,7 +114,7 @@ fn step<S: Simd, const PACKS: usize>(
         }
         (*powers, factors[pack]) = (*power, *factor);
     }
-    weigh_logarithms(access, plane, 1, weights);
+    weigh_logarithms(access, plane, weights);
     for (mantissa, factor) in weights.iter_mut().zip(&*factors) {
         *mantissa = *(access.load(mantissa) * access.load(factor));
     }

@@ -163,7 +163,8 @@ impl Engine<f64> for VectorEngine {
             schedule.join_paths(pieces, &mut states);
             let total = self.possible(data, pieces)?;
             // Behind a state that leads nowhere, the best path's scores may have been rounded away.
-            if total.parts().1 < VAST_SCORE && self.has_dead_ends() {
+            let is_lost = total.parts().1 < VAST_SCORE && self.has_dead_ends();
+            if is_lost || pieces.iter().any(|piece| piece.blurred) {
                 return self.scalar().best_path(data, pieces[0].span.sequence);
             }
             Ok(Decoded { states, probability: probability(total) })

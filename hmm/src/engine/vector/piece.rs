@@ -17,7 +17,7 @@ pub(crate) struct Piece {
     pub(crate) total: Wide,
     /// Why some observation could not be used.
     pub(crate) fault: Option<Fault>,
-    /// Whether the exponents of the likely paths grew too large to be added exactly.
+    /// Whether the exponents or scores of the likely paths grew too large to be added exactly.
     pub(crate) blurred: bool,
     /// Whether its total is known, and nothing else is wanted of it.
     pub(crate) is_done: bool,

@@ -15,14 +15,14 @@ use crate::number::Wide;
 /// an outlier does not round away the differences between states.
 const OUTLIER: f64 = -power_of_two(16);
 
-/// Turns a grid of logarithms into the rows of some steps. They are plain if the shape is and they
-/// can be, and it says whether they are.
+/// Turns a grid of logarithms into the rows of some steps, which are plain if the shape is and they
+/// can be. If they are not, it gives the highest logarithm in each lane of the grid.
 pub(super) fn write_rows(
     shape: Shape,
     grid: &mut Grid<'_>,
     steps: usize,
     rows: &mut [Pack],
-) -> bool {
+) -> Option<Pack> {
     // Eight steps of a single sequence go as eight lanes would, so that no pack is partly empty.
     let (mut form, groups) =
         (Shape { layout: Layout::Lanes, ..shape }, (steps * shape.lanes()).div_ceil(LANES));
@@ -31,16 +31,25 @@ pub(super) fn write_rows(
     form.plain = form.plain
         && write_plain(form, (logarithms, stride), &mut in_lanes[..groups * form.width()]);
     let (width, in_lanes) = (form.width(), &mut in_lanes[..groups * form.width()]);
-    if !form.plain {
-        with_sized_lanes!(form, access => for (t, row) in in_lanes.chunks_exact_mut(width).enumerate() {
-            weigh_logarithms(access, &logarithms[t..], stride, row);
-        });
-    }
+    let highest = (!form.plain).then(|| write_any(form, (logarithms, stride), in_lanes));
     if shape.layout == Layout::Single {
         let shape = shape.with_plain(form.plain);
         part_steps(shape, &grid.by_cell[..groups * width], &mut rows[..steps * shape.width()]);
     }
-    form.plain
+    highest
+}
+
+/// Writes rows in lanes that hold any weights, and gives each lane's highest logarithm.
+fn write_any(shape: Shape, (logarithms, stride): (&[Pack], usize), rows: &mut [Pack]) -> Pack {
+    with_sized_lanes!(shape, access => {
+        let mut highest = access.splat(0.0);
+        for (t, row) in rows.chunks_exact_mut(shape.width()).enumerate() {
+            let top = top_logarithm(access, &logarithms[t..], stride);
+            weigh_below(access, (&logarithms[t..], stride), top, row);
+            highest = highest.max(top);
+        }
+        *highest
+    })
 }
 
 /// Makes the rows of a single sequence from rows that have a step in each lane.
@@ -110,23 +119,29 @@ fn top_logarithm<S: Simd, const SINGLE: bool, const PACKS: usize>(
     )
 }
 
+/// Writes one wide row of a single sequence from the logarithms of its weights.
+#[inline(always)]
+pub(crate) fn weigh_logarithms<S: Simd, const PACKS: usize>(
+    access: Access<S, true, PACKS>,
+    logarithms: &[Pack],
+    row: &mut [Pack],
+) {
+    // One likely state spares it the search across its pack.
+    let is_ordinary = access.load(&logarithms[0]).simd_ge(OUTLIER).any_true();
+    let top = if is_ordinary { access.splat(0.0) } else { access.top(logarithms) };
+    weigh_below(access, (logarithms, 1), top, row);
+}
+
 /// Writes one row of weights, wide or for the best paths as its size says, from their logarithms,
 /// which are `stride` packs apart.
 #[inline(always)]
-pub(crate) fn weigh_logarithms<S: Simd, const SINGLE: bool, const PACKS: usize>(
+fn weigh_below<S: Simd, const SINGLE: bool, const PACKS: usize>(
     access: Access<S, SINGLE, PACKS>,
-    logarithms: &[Pack],
-    stride: usize,
+    (logarithms, stride): (&[Pack], usize),
+    top: Vector<S>,
     row: &mut [Pack],
 ) {
-    let (packs, zero) = (access.packs(), access.splat(0.0));
-    // One likely state spares a single sequence the search across its pack.
-    let scale = if SINGLE && access.load(&logarithms[0]).simd_ge(OUTLIER).any_true() {
-        zero
-    } else {
-        let top = top_logarithm(access, logarithms, stride);
-        top.simd_lt(OUTLIER).select(top.ceil(), zero)
-    };
+    let (packs, scale) = (access.packs(), only(top.simd_lt(OUTLIER), top.ceil()));
     if let Some(last) = row.last_mut() {
         *last = *scale;
     }

@@ -11,12 +11,17 @@ use super::weight_rows::write_rows;
 use crate::engine::Density;
 use crate::engine::vector::algebra::to_wide;
 use crate::engine::vector::grid::Grid;
-use crate::engine::vector::pack::{LANES, Pack};
+use crate::engine::vector::pack::{LANES, Pack, power_of_two};
 use crate::engine::vector::piece::{Fault, Lane};
 use crate::engine::vector::shape::{Layout, Paths, Shape};
 
 use crate::engine::vector::{Block, Features, Kernel, Span, SymbolTable, vectorised};
 use crate::error::error;
+use crate::limits::HIGHEST_LOG_DENSITY;
+
+/// A logarithm in base 2 above this would round the scores that it is added to. It cannot move to
+/// the row's scale either: its state may prove a dead end, and the others' digits would be lost.
+const HIGH_SCORE: f64 = power_of_two(20);
 
 /// A block of steps, read and weighed.
 pub(crate) struct Loaded<'a> {
@@ -106,7 +111,19 @@ impl<'a> Loaded<'a> {
             _ => {
                 self.find_logarithms(job, lanes, &known, grid, &mut ahead);
                 ahead.fetch(2);
-                write_rows(job.shape.with_plain(plain), grid, self.steps.len(), self.weights)
+                let highest =
+                    write_rows(job.shape.with_plain(plain), grid, self.steps.len(), self.weights);
+                for (lane, &log) in
+                    highest.iter().flatten().enumerate().filter(|(_, log)| **log > HIGH_SCORE)
+                {
+                    let piece = &mut *lanes[lane % job.shape.lanes()].piece;
+                    piece.blurred |= job.shape.paths == Paths::Best;
+                    // Whole vectors are read without this check.
+                    if log >= LOG2_E * HIGHEST_LOG_DENSITY && job.kernel.is_some() {
+                        piece.fault.get_or_insert(Fault::Invalid);
+                    }
+                }
+                highest.is_none()
             }
         };
         ahead.fetch(1);
