@@ -269,6 +269,26 @@ fn picky(states: usize, least: f64) -> Scene<Categorical> {
     Scene::new((0..states).map(emission).collect(), (0..5).map(Some).collect())
 }
 
+/// Training keeps the shares of a few components between its sweeps, and finds those of many again.
+#[test]
+fn a_mixture_trains_alike_with_each_component_repeated() {
+    let steps: Vec<f64> = (0..3000).map(|step| 3.0 * f64::from(step).sin()).collect();
+    let means = |copies: usize| {
+        let mixture = |first: f64| {
+            let components = (0..2 * copies)
+                .map(|index| Gaussian::new(first + (index % 2) as f64, 1.0).unwrap());
+            Mixture::new(normalised(vec![1.0; 2 * copies]), components.collect()).unwrap()
+        };
+        let model = chain(2, sticky(0.1)).model(&[mixture(-2.0), mixture(0.5)]);
+        let fit = BaumWelch::new().iterations(1).fit(&model, &[&steps[..], &steps[..70]]).unwrap();
+        let components = fit.model.emissions().iter().flat_map(|own| &own.components()[..2]);
+        components.map(|own| own.mean().to_owned()).collect::<Vec<f64>>()
+    };
+    for (few, many) in means(1).into_iter().zip(means(200)) {
+        assert!((few - many).abs() < 1e-12, "{few} and {many}");
+    }
+}
+
 /// A large table takes the pages of the one that was dropped before it.
 #[test]
 fn a_table_shows_nothing_of_an_earlier_one() {

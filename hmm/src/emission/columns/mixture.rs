@@ -28,12 +28,10 @@ pub(in crate::emission) fn mixture(components: Vec<(f64, Box<dyn Column>)>) -> B
 }
 
 impl Mixed {
-    /// Rows of packs: the logarithm of the largest weighted density, the sum of the rows that
-    /// follow, and each component's weighted density over that largest.
-    fn terms(&self, block: Features<'_>) -> Scratch {
-        let mut terms = Scratch::new((self.0.len() + 2) * block.len);
-        let (tops, rest) = terms.split_at_mut(block.len);
-        let (totals, rows) = rest.split_at_mut(block.len);
+    /// Writes the logarithm of the largest weighted density to `tops`. The notes are rows of packs:
+    /// the sum of the rows that follow, and each component's weighted density over that largest.
+    fn terms(&self, block: Features<'_>, tops: &mut [Pack], notes: &mut [Pack]) {
+        let (totals, rows) = notes.split_at_mut(block.len);
         tops.as_flattened_mut().fill(f64::NEG_INFINITY);
         totals.as_flattened_mut().fill(0.0);
         for (component, row) in self.0.iter().zip(rows.chunks_exact_mut(block.len)) {
@@ -57,7 +55,6 @@ impl Mixed {
                 }
             }
         });
-        terms
     }
 }
 
@@ -67,20 +64,40 @@ impl Column for Mixed {
     }
 
     fn log2_densities(&self, block: Features<'_>, out: &mut [Pack]) {
-        let terms = self.terms(block);
-        each_pack!(block, out, simd, (top = terms, total = terms[block.len..]) => {
-            top + log2(total.max(f64::MIN_POSITIVE))
-        });
+        self.log2_densities_noting(block, out, &mut Scratch::new(self.notes() * block.len));
     }
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
-        let mut terms = self.terms(block);
-        let (scales, rest) = terms.split_at_mut(block.len);
-        let (totals, rows) = rest.split_at_mut(block.len);
+        let mut scratch = Scratch::new((1 + self.notes()) * block.len);
+        let (tops, notes) = scratch.split_at_mut(block.len);
+        self.terms(block, tops, notes);
+        self.count_noted(block, weights, notes, tally);
+    }
+
+    fn notes(&self) -> usize {
+        1 + self.0.len()
+    }
+
+    fn log2_densities_noting(&self, block: Features<'_>, out: &mut [Pack], notes: &mut [Pack]) {
+        self.terms(block, out, notes);
+        vectorised!(block.instructions, simd => for (out, total) in out.iter_mut().zip(notes) {
+            *out = *(load(simd, out) + log2(load(simd, total).max(f64::MIN_POSITIVE)));
+        });
+    }
+
+    fn count_noted(
+        &self,
+        block: Features<'_>,
+        weights: &[Pack],
+        notes: &[Pack],
+        tally: &mut Tally<f64>,
+    ) {
+        let (mut scratch, (totals, rows)) =
+            (Scratch::new(2 * block.len), notes.split_at(block.len));
+        let (scales, shares) = scratch.split_at_mut(block.len);
         each_pack!(block, scales, simd, (weight = weights, total = totals) => {
             weight / total.max(splat(simd, f64::MIN_POSITIVE))
         });
-        let shares = totals;
         for (component, row) in self.0.iter().zip(rows.chunks_exact(block.len)) {
             each_pack!(block, shares, simd, (term = row, scale = scales) => countable(term * scale));
             count_part(&*component.column, block, shares, tally.part_mut(component.index));

@@ -7,6 +7,9 @@ use super::pack::Pack;
 use super::{InstructionSet, SymbolTable};
 use crate::engine::Tally;
 
+/// More notes than this for an observation would crowd a job's tables out of memory.
+const MOST_NOTES: usize = 512;
+
 /// How the densities of a block of observations are found.
 pub enum Kernel {
     /// They are looked up by symbol. The one feature holds the symbol's index in its bits.
@@ -22,6 +25,13 @@ impl Kernel {
             Self::Symbols(_) => 1,
             Self::Columns(columns) => columns[0].features(),
         }
+    }
+
+    /// The floats that all the states note for one observation, or 0 if they are to note nothing.
+    pub(crate) fn notes(&self) -> usize {
+        let Self::Columns(columns) = self else { return 0 };
+        let notes = columns.iter().map(|column| column.notes()).sum();
+        if notes <= MOST_NOTES { notes } else { 0 }
     }
 }
 
@@ -68,6 +78,28 @@ pub trait Column: Send + Sync {
     /// Adds the observations to `tally` as `Emission::count` would; the caller adds to its total.
     /// Some weight is above zero.
     fn count(&self, observations: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>);
+
+    /// The floats for each observation that finding its density can note, so that counting need not
+    /// work them out again.
+    fn notes(&self) -> usize {
+        0
+    }
+
+    /// As [`log2_densities`](Self::log2_densities), and writes the notes.
+    fn log2_densities_noting(&self, observations: Features<'_>, out: &mut [Pack], _: &mut [Pack]) {
+        self.log2_densities(observations, out);
+    }
+
+    /// As [`count`](Self::count), given the notes.
+    fn count_noted(
+        &self,
+        observations: Features<'_>,
+        weights: &[Pack],
+        _: &[Pack],
+        tally: &mut Tally<f64>,
+    ) {
+        self.count(observations, weights, tally);
+    }
 
     /// Whether some part of `tally` is so small that weights lost below 2⁻⁷⁰⁰ could matter to it.
     /// The state is then counted again, one wide-range weight at a time.

@@ -64,6 +64,7 @@ impl Counter {
     }
 
     pub(crate) fn count(&mut self, job: &Job<'_>, lanes: &mut [Lane<'_>], heaviest: f64) {
+        let job = &Job { notes: job.kernel.map_or(0, Kernel::notes), ..*job };
         let (shape, scratch) = (job.shape, EdgeCounts::scratch(job, job.block(lanes[0].len)));
         smooth(
             job,
@@ -120,15 +121,20 @@ impl Counter {
                 if shape.layout == Layout::Single {
                     grid.cells_to_states(groups);
                 }
-                let gaps = loaded.gaps();
+                let (gaps, mut notes) = (loaded.gaps(), &*loaded.notes);
                 let states = grid.by_state.chunks_mut(grid.stride).zip(&mut self.tallies);
                 for (column, (gamma, tally)) in columns.iter().zip(states) {
                     let gamma = &mut gamma[..groups];
+                    let notes = notes.split_off(..column.notes() * groups).unwrap_or_default();
                     let total = sum_present(shape, gamma, gaps);
                     // Less could matter only to a state that will be counted again.
                     if total > power_of_two(-900) {
                         tally.add_weight(&total.into());
-                        column.count(features, gamma, tally);
+                        if notes.is_empty() {
+                            column.count(features, gamma, tally);
+                        } else {
+                            column.count_noted(features, gamma, notes, tally);
+                        }
                     }
                 }
             }

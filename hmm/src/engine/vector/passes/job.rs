@@ -21,6 +21,8 @@ pub(crate) struct Job<'a> {
     pub(crate) chain: &'a Prepared,
     /// The spans of the job that comes after.
     pub(crate) next: &'a [Span],
+    /// The floats that the kernel notes for each cell: none, unless they will be counted.
+    pub(crate) notes: usize,
 }
 
 impl Job<'_> {

@@ -32,6 +32,8 @@ pub(crate) struct Loaded<'a> {
     /// For each group, a bit for each cell with an observation of its own.
     present: &'a mut [u8],
     features: &'a mut [Pack],
+    /// State after state, what the kernel noted.
+    pub(super) notes: &'a mut [Pack],
     /// A row for each step, with room for them to be wide.
     weights: &'a mut [Pack],
     /// Its first float is 1 while the weights are plain.
@@ -42,7 +44,10 @@ impl<'a> Loaded<'a> {
     /// The packs that a block of `steps` steps needs.
     pub(super) fn size(job: &Job<'_>, steps: usize) -> usize {
         let groups = job.groups(steps);
-        groups.div_ceil(size_of::<Pack>()) + groups * job.features() + steps * job.shape.width() + 1
+        groups.div_ceil(size_of::<Pack>())
+            + groups * (job.features() + job.notes)
+            + steps * job.shape.width()
+            + 1
     }
 
     /// A view of `space`, which may or may not hold these steps yet.
@@ -52,7 +57,9 @@ impl<'a> Loaded<'a> {
         let (form, space) = space.split_at_mut(1);
         let (present, space) = space.split_at_mut(groups.div_ceil(size_of::<Pack>()));
         let (features, space) = space.split_at_mut(groups * job.features());
+        let (notes, space) = space.split_at_mut(groups * job.notes);
         Self {
+            notes,
             shape: job.shape,
             weights: &mut space[..steps.len() * job.shape.width()],
             steps,
@@ -171,11 +178,22 @@ impl<'a> Loaded<'a> {
         if let Some(real) = real {
             // Kernels are to see nothing invalid.
             self.fill_gaps(|feature| feature.as_flattened()[real]);
+            let features = Features {
+                instructions: job.shape.instructions,
+                packs: self.features,
+                len: self.groups,
+            };
+            let mut notes = &mut *self.notes;
             for (index, (column, out)) in
                 columns.iter().zip(grid.by_state.chunks_mut(grid.stride)).enumerate()
             {
                 ahead.fetch(columns.len() - index + 2);
-                column.log2_densities(self.features(), &mut out[..self.groups]);
+                let own = notes.split_off_mut(..column.notes() * self.groups).unwrap_or_default();
+                if own.is_empty() {
+                    column.log2_densities(features, &mut out[..self.groups]);
+                } else {
+                    column.log2_densities_noting(features, &mut out[..self.groups], own);
+                }
             }
         }
         self.finish_logarithms(known, grid);

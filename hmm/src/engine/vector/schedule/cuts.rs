@@ -108,7 +108,7 @@ impl Schedule<'_> {
             let weights = match kernel {
                 Some(Kernel::Symbols(_)) => 0,
                 _ if self.paths == Paths::Best => 0,
-                _ => shape.width() + kernel.map_or(0, Kernel::features),
+                _ => shape.width() + kernel.map_or(0, |kernel| kernel.features() + kernel.notes()),
             };
             (shape.width() + weights + 1) * size_of::<Pack>()
         };

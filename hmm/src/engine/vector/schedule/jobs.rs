@@ -42,6 +42,7 @@ impl<'a> Schedule<'a> {
             shape: engine.shape(layout, paths),
             chain: engine.prepared(layout, paths),
             next: &[],
+            notes: 0,
         }
     }
 
