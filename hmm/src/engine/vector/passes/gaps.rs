@@ -3,7 +3,7 @@
 use fearless_simd::mask64x8;
 use fearless_simd::prelude::*;
 
-use crate::engine::vector::pack::{LANES, Pack, load, splat};
+use crate::engine::vector::pack::{LANES, Pack, load, parts, splat};
 
 #[derive(Clone, Copy)]
 pub(super) struct Gaps<'a> {
@@ -31,7 +31,21 @@ impl<'a> Gaps<'a> {
     /// Sets the values of those cells.
     #[inline(always)]
     pub(super) fn fill<S: Simd>(self, simd: S, values: &mut [Pack], filler: f64) {
-        for (value, &present) in values[self.first..].iter_mut().zip(self.present) {
+        let (values, mut done) = (&mut values[self.first..], 0);
+        if const { parts::<S>() > 1 } {
+            // Without mask registers, it is quicker to visit only the gaps.
+            for (values, &eight) in
+                values.as_chunks_mut::<8>().0.iter_mut().zip(self.present.as_chunks().0)
+            {
+                let mut absent = !u64::from_le_bytes(eight);
+                while absent != 0 {
+                    values.as_flattened_mut()[absent.trailing_zeros() as usize] = filler;
+                    absent &= absent - 1;
+                }
+                done += 8;
+            }
+        }
+        for (value, &present) in values[done..].iter_mut().zip(&self.present[done..]) {
             let kept = mask64x8::from_bitmask(simd, present.into());
             *value = *kept.select(load(simd, value), splat(simd, filler));
         }
