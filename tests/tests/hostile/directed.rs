@@ -211,21 +211,11 @@ fn long_sequences_of_bands_whose_states_drift_apart() {
         // The weights of leaving a state, of staying in the first, and of going round.
         for (leaving, first, round) in [(0.01, 1.0, 0.0), (1e-200, 0.0, 0.0), (1e-3, 1.0, 1e-310)] {
             let chain = chain(states, |from, to| match (to + states - from) % states {
-                0 => {
-                    if from == 0 {
-                        first
-                    } else {
-                        1.0
-                    }
-                }
+                0 if from == 0 => first,
+                0 => 1.0,
                 ahead if ahead > reach => 0.0,
-                _ => {
-                    if to > from {
-                        leaving
-                    } else {
-                        round
-                    }
-                }
+                _ if to > from => leaving,
+                _ => round,
             });
             let runs = [stints(&mut random, scale(3000), &ROUND_TRIP)];
             for least in [0.1, 1e-12, 1e-40, 0.0] {

@@ -79,6 +79,9 @@ impl Column for Mixed {
     }
 
     fn log2_densities_noting(&self, block: Features<'_>, out: &mut [Pack], notes: &mut [Pack]) {
+        if notes.is_empty() {
+            return self.log2_densities(block, out);
+        }
         self.terms(block, out, notes);
         vectorised!(block.instructions, simd => for (out, total) in out.iter_mut().zip(notes) {
             *out = *(load(simd, out) + log2(load(simd, total).max(f64::MIN_POSITIVE)));
@@ -92,6 +95,9 @@ impl Column for Mixed {
         notes: &[Pack],
         tally: &mut Tally<f64>,
     ) {
+        if notes.is_empty() {
+            return self.count(block, weights, tally);
+        }
         let (mut scratch, (totals, rows)) =
             (Scratch::new(2 * block.len), notes.split_at(block.len));
         let (scales, shares) = scratch.split_at_mut(block.len);

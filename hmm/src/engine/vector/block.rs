@@ -90,7 +90,8 @@ impl Group<'_> {
     }
 
     /// Writes eight vectors at once, and says whether they were of the right length and their
-    /// squares are finite, as every family with a kernel then takes them.
+    /// squares are finite, as every family with a kernel then takes them. A supplied weight above
+    /// its limit is found when the block is weighed.
     #[inline(always)]
     pub(crate) fn put_vectors(&mut self, vectors: [&[f64]; LANES]) -> bool {
         let len = vectors[0].len();
@@ -239,16 +240,16 @@ fn transpose_vectors(
 ) -> bool {
     let len = vectors[0].len();
     vectorised!(instructions, simd => {
-            let mut squares = [splat(simd, 0.0); 2];
-            for square in 0..len.div_ceil(LANES) {
-                // The last square overlaps the one before it.
-                let first = (square * LANES).min(len - LANES);
-                let rows = each_lane!(lane => &vectors[lane][..len][first..first + LANES].as_chunks().0[0]);
-                for_each_column(simd, rows, LANES, #[inline(always)] |offset, column| {
-                    out[(first + offset) * stride] = *column;
-                    squares[offset % 2] = column.mul_add(column, squares[offset % 2]);
-    });
-            }
-            (squares[0] + squares[1]).simd_lt(f64::INFINITY).all_true()
-        })
+        let mut squares = [splat(simd, 0.0); 2];
+        for square in 0..len.div_ceil(LANES) {
+            // The last square overlaps the one before it.
+            let first = (square * LANES).min(len - LANES);
+            let rows = each_lane!(lane => &vectors[lane][..len][first..first + LANES].as_chunks().0[0]);
+            for_each_column(simd, rows, LANES, #[inline(always)] |offset, column| {
+                out[(first + offset) * stride] = *column;
+                squares[offset % 2] = column.mul_add(column, squares[offset % 2]);
+            });
+        }
+        (squares[0] + squares[1]).simd_lt(f64::INFINITY).all_true()
+    })
 }

@@ -1,7 +1,6 @@
 //! Large arrays of floats, which cost more to map than to fill unless their pages are large.
 
 use std::cell::{Cell, RefCell};
-
 use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;

@@ -85,12 +85,12 @@ pub trait Column: Send + Sync {
         0
     }
 
-    /// As [`log2_densities`](Self::log2_densities), and writes the notes.
+    /// As [`log2_densities`](Self::log2_densities), and writes the notes unless there is no room.
     fn log2_densities_noting(&self, observations: Features<'_>, out: &mut [Pack], _: &mut [Pack]) {
         self.log2_densities(observations, out);
     }
 
-    /// As [`count`](Self::count), given the notes.
+    /// As [`count`](Self::count), given the notes, which are empty if none were written.
     fn count_noted(
         &self,
         observations: Features<'_>,

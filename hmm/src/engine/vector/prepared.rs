@@ -81,6 +81,10 @@ impl Prepared {
     }
 
     pub(crate) fn frames(&self) -> Option<Frames<'_>> {
+        // A dense chain may never need its wide matrix.
+        if self.is_dense {
+            return None;
+        }
         Frames::new(self.shape, self.matrix(Direction::Forward, false))
     }
 

@@ -130,11 +130,7 @@ impl Counter {
                     // Less could matter only to a state that will be counted again.
                     if total > power_of_two(-900) {
                         tally.add_weight(&total.into());
-                        if notes.is_empty() {
-                            column.count(features, gamma, tally);
-                        } else {
-                            column.count_noted(features, gamma, notes, tally);
-                        }
+                        column.count_noted(features, gamma, notes, tally);
                     }
                 }
             }

@@ -7,9 +7,7 @@ use super::weights::Loaded;
 use crate::engine::vector::algebra::{Direction, Forward, Sweep};
 use crate::engine::vector::floats::with_scratch;
 use crate::engine::vector::grid::Grid;
-
 use crate::engine::vector::piece::Lane;
-
 use crate::number::Wide;
 
 /// A longer sequence gains too little.

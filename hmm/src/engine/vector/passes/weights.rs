@@ -1,7 +1,6 @@
 //! From observations to rows of emission weights.
 
 use std::f64::consts::LOG2_E;
-
 use std::ops::Range;
 
 use super::Job;
@@ -189,11 +188,7 @@ impl<'a> Loaded<'a> {
             {
                 ahead.fetch(columns.len() - index + 2);
                 let own = notes.split_off_mut(..column.notes() * self.groups).unwrap_or_default();
-                if own.is_empty() {
-                    column.log2_densities(features, &mut out[..self.groups]);
-                } else {
-                    column.log2_densities_noting(features, &mut out[..self.groups], own);
-                }
+                column.log2_densities_noting(features, &mut out[..self.groups], own);
             }
         }
         self.finish_logarithms(known, grid);

@@ -80,7 +80,7 @@ impl Schedule<'_> {
             states - barriers.get(barriers.partition_point(|&first| first > from)).unwrap_or(&0)
         };
         let in_frames = match self.data.kernel() {
-            _ if self.is_dense() || self.job(Layout::Lanes).chain.frames().is_none() => 0.0,
+            _ if self.job(Layout::Lanes).chain.frames().is_none() => 0.0,
             Some(Kernel::Symbols(_)) => 1.0,
             // Densities are often too far apart for frames.
             _ => 0.5,
