@@ -152,10 +152,6 @@ where
         })
     }
 
-    fn idle_components(&self, tally: &Tally<T>) -> Vec<usize> {
-        both!(self, family => family.idle_components(tally))
-    }
-
     fn column(&self) -> Option<Box<dyn Column>> {
         both!(self, family => family.column())
     }

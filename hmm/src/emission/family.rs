@@ -98,11 +98,6 @@ pub trait Emission: Clone + Debug + Send + Sync + 'static {
         update::each_parameter(states, rules)
     }
 
-    /// The components of a mixture that a tally gives no weight, and an update leaves alone.
-    fn idle_components(&self, _tally: &Tally<Self::Number>) -> Vec<usize> {
-        Vec::new()
-    }
-
     /// Each symbol's probability, where observations are symbols that index this list.
     #[doc(hidden)]
     fn symbols(&self) -> Option<&[Self::Number]> {

@@ -5,7 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::{Parameter, Parameters, Rules};
+use super::{Parameter, Parameters, Rules, Tally};
+use crate::number::Real;
 
 /// A parameter that is not itself a family.
 pub(crate) struct Leaf<'a, T> {
@@ -13,7 +14,27 @@ pub(crate) struct Leaf<'a, T> {
     pub(crate) path: Cow<'a, str>,
     /// The component of a mixture that it belongs to.
     pub(crate) component: Option<usize>,
+    /// The way to its family through the combinators, outermost first.
+    pub(crate) route: Vec<Inside>,
     pub(crate) value: &'a mut Parameter<T>,
+}
+
+/// A family inside a combinator, which has a part of the combinator's tally to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Inside {
+    Tuple(usize),
+    Mixture(usize),
+    ZeroInflated,
+}
+
+impl<T: Real> Tally<T> {
+    /// The tally of the family at the end of a route, if it has seen anything.
+    pub(crate) fn along(&self, route: &[Inside]) -> Option<&Self> {
+        route.iter().try_fold(self, |tally, inside| match *inside {
+            Inside::Tuple(index) | Inside::Mixture(index) => tally.part(index),
+            Inside::ZeroInflated => tally.part(0),
+        })
+    }
 }
 
 /// Whether every step of `name` is a step of `path`, in order.
@@ -48,22 +69,40 @@ impl<T> Parameters<T> {
         let has_weights = self.fields.iter().any(|(_, x)| matches!(x, Parameter::Probabilities(_)));
         // Only these tell the rules where an inner family stands.
         let has_places = matches!(&*self.family, "Tuple" | "Mixture");
+        let is_inflated = self.family == "ZeroInflated";
         for (name, value) in &mut self.fields {
             let name: &str = name;
             match value {
-                Parameter::Family(inner) => inner.gather(component, leaves),
+                Parameter::Family(inner) => {
+                    let first = leaves.len();
+                    inner.gather(component, leaves);
+                    for leaf in &mut leaves[first..] {
+                        // How another wrapper keeps its tally is its own affair.
+                        match is_inflated {
+                            true => leaf.route.insert(0, Inside::ZeroInflated),
+                            false => leaf.route.clear(),
+                        }
+                    }
+                }
                 Parameter::Families(inners) => {
                     let count = inners.len();
                     for (index, inner) in inners.iter_mut().enumerate() {
                         let own = has_weights.then(|| component.unwrap_or(0) * count + index);
                         let first = leaves.len();
                         inner.gather(own.or(component), leaves);
-                        for leaf in leaves[first..].iter_mut().filter(|_| has_places) {
-                            leaf.path = path_within(name, index, &leaf.path).into();
+                        for leaf in &mut leaves[first..] {
+                            if has_places {
+                                leaf.path = path_within(name, index, &leaf.path).into();
+                            }
+                            match (has_weights, has_places) {
+                                (true, _) => leaf.route.insert(0, Inside::Mixture(index)),
+                                (_, true) => leaf.route.insert(0, Inside::Tuple(index)),
+                                _ => leaf.route.clear(),
+                            }
                         }
                     }
                 }
-                _ => leaves.push(Leaf { name, path: name.into(), component, value }),
+                _ => leaves.push(Leaf { name, path: name.into(), component, route: vec![], value }),
             }
         }
     }
@@ -103,6 +142,10 @@ impl<T> Rules<T> for Within<'_, T> {
 
     fn floor(&self, parameter: &str) -> Option<T> {
         self.rules.floor(&path_within(self.list, self.index, parameter))
+    }
+
+    fn observations(&self) -> f64 {
+        self.rules.observations()
     }
 
     fn name(&self, state: usize) -> String {

@@ -145,11 +145,6 @@ impl<T: Number, E: Emission<Number = T>> Emission for Mixture<E> {
         })
     }
 
-    fn idle_components(&self, tally: &Tally<T>) -> Vec<usize> {
-        let is_idle = |&index: &usize| tally.part(index).is_none_or(|part| part.total().is_zero());
-        (0..self.components.len()).filter(is_idle).collect()
-    }
-
     fn column(&self) -> Option<Box<dyn Column>> {
         let components = self.weights.iter().zip(&self.components);
         let columns = components.map(|(weight, family)| Some((weight.to_f64(), family.column()?)));

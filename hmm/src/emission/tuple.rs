@@ -156,11 +156,6 @@ macro_rules! tuple {
                 Ok(())
             }
 
-            fn idle_components(&self, tally: &Tally<T>) -> Vec<usize> {
-                let nothing = Tally::new();
-                [$(self.$index.idle_components(tally.part($index).unwrap_or(&nothing))),+].concat()
-            }
-
             fn column(&self) -> Option<Box<dyn Column>> {
                 Some(columns::tuple(vec![$(self.$index.column()?),+]))
             }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use num_traits::Zero;
 
 use super::probabilities::{reestimate, sum};
-use super::{Emission, Moments, Parameter, Tally};
+use super::{Emission, Evidence, Moments, Parameter, Tally};
 use crate::error::error;
 use crate::number::{Field, Ordered, Real, Semiring};
 use crate::{Error, ErrorKind, Result};
@@ -35,6 +35,11 @@ pub trait Rules<T> {
     /// The least value that a parameter may take.
     fn floor(&self, _parameter: &str) -> Option<T> {
         None
+    }
+
+    /// The weight of all the observations. A count under 10⁻¹⁸ of it is no evidence.
+    fn observations(&self) -> f64 {
+        0.0
     }
 
     /// A state's name.
@@ -115,7 +120,7 @@ impl<E: Emission> Group<'_, '_, E> {
 }
 
 /// Gives each of `states` the value of `parameter` that `estimate` finds for its group, through
-/// `assign`. A group that is frozen, or has seen nothing, keeps its value.
+/// `assign`. A group that is frozen, or has no evidence, keeps its value.
 pub(crate) fn one_parameter<E: Emission, V>(
     states: &mut [Member<'_, E>],
     rules: &dyn Rules<E::Number>,
@@ -127,12 +132,15 @@ pub(crate) fn one_parameter<E: Emission, V>(
     for (position, member) in states.iter().enumerate() {
         ties.entry(rules.tie(member.state, parameter)).or_default().push(position);
     }
+    let evidence = Evidence::<E::Number>::among(rules.observations());
     for positions in ties.into_values() {
         let tied: Vec<usize> = positions.iter().map(|&position| states[position].state).collect();
         let members = positions.iter().map(|&position| &states[position]);
         let group =
             Group { members: members.filter(|member| !member.tally.total().is_zero()).collect() };
-        if group.members.is_empty() || tied.iter().any(|&state| rules.is_frozen(state, parameter)) {
+        if !evidence.suffices(&group.sum(|_, tally| tally.total().clone()))
+            || tied.iter().any(|&state| rules.is_frozen(state, parameter))
+        {
             continue;
         }
         let state = group.members[0].state;
@@ -177,9 +185,14 @@ pub(super) fn symbol_row<E: Emission>(
     read: fn(&E) -> &[E::Number],
     write: fn(&mut E) -> &mut Vec<E::Number>,
 ) -> Result<()> {
+    let evidence = Evidence::<E::Number>::among(rules.observations());
     let estimate = |group: &Group<'_, '_, E>, tied: &[usize]| {
         let frozen: Vec<_> = tied.iter().flat_map(|&state| rules.frozen_symbols(state)).collect();
-        Ok(group.likeliest_row(read(group.first()), &frozen))
+        let (old, pooled) = (read(group.first()), group.pooled());
+        // A state may have seen much, but all of it frozen symbols or counts of no trials.
+        let free = pooled.sums.iter().enumerate().filter(|(symbol, _)| !frozen.contains(symbol));
+        let is_seen = evidence.suffices(&sum(free.map(|(_, count)| count)));
+        Ok(if is_seen { group.likeliest_row(old, &frozen) } else { old.to_vec() })
     };
     one_parameter(states, rules, "probabilities", estimate, |family, probabilities| {
         write(family).clone_from(probabilities);

@@ -98,8 +98,9 @@ impl<T: Number, E: Emission<Number = T, Observation: Amount>> Emission for ZeroI
     }
 
     fn count(&self, x: &E::Observation, weight: &T::Wide, tally: &mut Tally<T>) -> Result<()> {
+        let inner = tally.part_mut(0);
         if !x.is_zero() {
-            return self.inner.observe(x, weight, tally.part_mut(0));
+            return self.inner.observe(x, weight, inner);
         }
         let (extra, own) = self.zeros()?;
         if own.is_zero() {
@@ -119,10 +120,6 @@ impl<T: Number, E: Emission<Number = T, Observation: Amount>> Emission for ZeroI
     fn update(states: &mut [Member<'_, Self>], rules: &dyn Rules<T>) -> Result<()> {
         update::each_parameter(states, rules)?;
         update::inner(states, rules, Some(0), |family| Some(&mut family.inner))
-    }
-
-    fn idle_components(&self, tally: &Tally<T>) -> Vec<usize> {
-        self.inner.idle_components(tally.part(0).unwrap_or(&Tally::new()))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -8,7 +8,6 @@
 //! move by their logarithms.
 
 use super::blocks::Block;
-use super::kept::KeptParts;
 use super::run::{Run, Scored};
 use crate::emission::Emission;
 use crate::model::{Hmm, States};
@@ -55,8 +54,9 @@ impl<T: Real> Squarem<T> {
         let course = std::mem::take(&mut self.course);
         let length = step_length(&course).min(self.longest);
         let proposal = valid_proposal(&now.model, &course, length)?;
-        let landing = run.settings.tied(&proposal).and_then(|model| run.scored(model));
-        let leap = landing.and_then(|x| run.updated(x, 1, &mut KeptParts::default())).ok();
+        let landing =
+            run.settings.tied(&proposal).and_then(|model| run.scored(model, now.idle.clone()));
+        let leap = landing.and_then(|x| run.updated(x, 1)).ok();
         let leap = leap.filter(|leap| leap.row.height() >= now.row.height());
         self.longest = match leap {
             Some(_) => self.longest.max(length * GROWTH),
@@ -97,6 +97,9 @@ fn extrapolated<T: Real>(course: [&Block<T>; 3], length: f64) -> Block<T> {
         2.0 * (length - 1.0) * r + (length * length - 1.0) * v
     };
     let mut block = course[2].clone();
+    if course.iter().all(|own| own.values == block.values) {
+        return block;
+    }
     let entries = (0..block.values.len()).map(|k| course.map(|block| block.values[k].to_f64()));
     if block.sums_to_one() {
         let weight = |p: [f64; 3]| match p.contains(&0.0) {

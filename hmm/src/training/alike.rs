@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use num_traits::Zero;
-
 use super::run::{Run, Scored};
-use crate::emission::{Emission, Label};
+use crate::emission::{Emission, Evidence, Label};
 use crate::engine::Chain;
 use crate::model::{Hmm, SharedParameters, States};
 use crate::number::Real;
@@ -22,12 +20,14 @@ impl<E: Emission, S: States> Run<'_, E, S> {
     pub(super) fn alike(
         &self,
         given: &Hmm<E, S>,
-        Scored { model, totals, row }: &Scored<E, S>,
+        Scored { model, totals, row, .. }: &Scored<E, S>,
     ) -> Option<(S::State, S::State)> {
         if self.extent.is_labelled {
             return None;
         }
-        let visited = (0..model.state_count()).filter(|&i| !totals.emissions[i].total().is_zero());
+        let evidence = Evidence::<E::Number>::among(self.extent.observations);
+        let visited =
+            (0..model.state_count()).filter(|&i| evidence.suffices(totals.emissions[i].total()));
         let gap =
             |(a, b): (usize, usize)| (distance(&model.emissions[a], &model.emissions[b]), a, b);
         let mut pairs = Vec::from_iter(twins(given, visited).into_iter().map(gap));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::data::{Extent, Sequences, check_observed};
 use super::progress::Bar;
-use super::run::Run;
+use super::run::{Counted, Run};
 use super::{Counts, Fit, Prior, Progress};
 use crate::Result;
 use crate::emission::leaves::{Leaf, selects};
@@ -57,7 +57,7 @@ impl BaumWelch {
         }
     }
 
-    /// Makes exactly `count` updates, with no acceleration.
+    /// Makes exactly `count` updates.
     pub fn iterations(mut self, count: usize) -> Self {
         self.iterations = Some(count);
         self
@@ -158,8 +158,17 @@ impl BaumWelch {
         &self,
         model: &Hmm<E, S>,
         sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-        mut watch: impl FnMut(&Progress<'_, E, S>) -> ControlFlow<()>,
+        watch: impl FnMut(&Progress<'_, E, S>) -> ControlFlow<()>,
     ) -> Result<Fit<E, S>> {
+        Ok(self.counted_fit(model, sequences, watch)?.0)
+    }
+
+    pub(super) fn counted_fit<E: Emission, S: States>(
+        &self,
+        model: &Hmm<E, S>,
+        sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
+        mut watch: impl FnMut(&Progress<'_, E, S>) -> ControlFlow<()>,
+    ) -> Result<Counted<E, S>> {
         self.check(model)?;
         let extent = Extent::of(sequences)?;
         let mut data =
@@ -180,7 +189,7 @@ impl BaumWelch {
         self.check(model)?;
         counts.check_shape(&model.shape())?;
         check_observed(counts.observations)?;
-        self.maximised(model, &*self.prior.added_to(model, &counts.totals)?)
+        self.maximised(model, &*self.prior.added_to(model, &counts.totals)?, counts.observations)
     }
 
     /// The maximisation step, from totals that hold the prior's pseudocounts.
@@ -188,10 +197,11 @@ impl BaumWelch {
         &self,
         model: &Hmm<E, S>,
         totals: &Totals<E::Number>,
+        observations: f64,
     ) -> Result<Hmm<E, S>> {
-        let mut updated = model.reestimated(totals, &self.floors)?;
+        let mut updated = model.reestimated(totals, observations, self)?;
         if self.stationary {
-            updated = updated.with_likeliest_stationary_chain(model, totals)?;
+            updated = updated.with_likeliest_stationary_chain(model, totals, observations)?;
         }
         match self.denominator {
             Some(denominator) => self.tied(&updated.rounded(denominator)?),

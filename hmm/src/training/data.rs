@@ -19,7 +19,7 @@ pub(super) trait Data<E: Emission, S: States> {
     fn log_likelihood(&self, model: &Hmm<E, S>) -> Result<Log<E>>;
 
     /// Updates whatever is trained beside the model, from the latest totals.
-    fn refit(&mut self, _model: &Hmm<E, S>) -> Result<()> {
+    fn refit(&mut self, _model: &Hmm<E, S>, _observations: f64) -> Result<()> {
         Ok(())
     }
 }

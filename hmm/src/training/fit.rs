@@ -16,8 +16,11 @@ pub struct Fit<E: Emission, S: States = Indexed, Model = Hmm<E, S>> {
     pub history: History<E, S>,
     /// Why training ended.
     pub stop: Stop,
-    /// The parts that some update left alone, because their expected count was zero.
+    /// The parts that no update moved, for want of evidence.
     pub kept: Vec<Kept<S::State>>,
+    /// The parts that moved at first and were then left without evidence, as the data went to
+    /// other states or components. Their values say nothing about the data.
+    pub abandoned: Vec<Kept<S::State>>,
     /// Two states that began with the same emission, and that training did not tell apart.
     pub alike: Option<(S::State, S::State)>,
     pub(super) freedom: Freedom<E, S>,
@@ -36,8 +39,8 @@ impl<E: Emission, S: States, Model> Fit<E, S, Model> {
 
     /// The same fit, with what `wrap` makes of its model.
     pub(super) fn map<Other>(self, wrap: impl FnOnce(Model) -> Other) -> Fit<E, S, Other> {
-        let Self { model, history, stop, kept, alike, freedom, observations } = self;
-        Fit { model: wrap(model), history, stop, kept, alike, freedom, observations }
+        let Self { model, history, stop, kept, abandoned, alike, freedom, observations } = self;
+        Fit { model: wrap(model), history, stop, kept, abandoned, alike, freedom, observations }
     }
 }
 

@@ -1,16 +1,21 @@
 //! The parts of a model that the data say nothing about.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use num_traits::Zero;
+use super::pooled::Pooled;
+use crate::emission::leaves::{Inside, Leaf};
+use crate::emission::probabilities::sum;
+use crate::emission::{Emission, Evidence, Label, Parameter, Tally};
+use crate::engine::{Number, Totals};
+use crate::model::{Hmm, States};
+use crate::number::Real;
 
-use crate::emission::{Emission, Label, Tally};
-use crate::engine::Totals;
-use crate::model::{Hmm, SharedParameters, States};
-
-/// A part of the model that an update left as it was, because its expected count was zero.
-/// Of an emission or a component, the parameters that are tied to counted ones still change.
+/// A part of the model that an update leaves as it is, for want of evidence: its expected count,
+/// with those of its ties and its prior, is under 10⁻¹⁸ of the weight of all the observations.
+///
+/// Of an emission, the parameters that are tied to counted ones still change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Kept<State = usize> {
     /// A state's transitions.
     Row(State),
@@ -18,105 +23,105 @@ pub enum Kept<State = usize> {
     Emission(State),
     /// One component of a state's mixture.
     Component(State, usize),
+    /// One part of a state's tuple.
+    Part(State, usize),
+    /// The family inside a state's [`ZeroInflated`](crate::ZeroInflated).
+    Inner(State),
 }
 
-/// What any update has kept, in order of discovery.
-#[derive(Default)]
-pub(super) struct KeptParts {
-    parts: Vec<Kept>,
-    seen: HashSet<Kept>,
+impl Kept {
+    fn labelled<State: Label>(self) -> Kept<State> {
+        match self {
+            Self::Row(state) => Kept::Row(State::from_index(state)),
+            Self::Emission(state) => Kept::Emission(State::from_index(state)),
+            Self::Component(state, index) => Kept::Component(State::from_index(state), index),
+            Self::Part(state, index) => Kept::Part(State::from_index(state), index),
+            Self::Inner(state) => Kept::Inner(State::from_index(state)),
+        }
+    }
 }
 
-impl KeptParts {
-    /// Adds the parts that `totals` have no count for.
-    pub(super) fn note<E: Emission, S: States>(
-        &mut self,
+/// The parts that the latest update had no evidence for, each with whether an earlier one moved it.
+#[derive(Clone, Default)]
+pub(super) struct Idle(Option<Vec<(Kept, bool)>>);
+
+impl Idle {
+    /// The same after one more update, from these totals.
+    pub(super) fn after<T: Number, E: Emission<Number = T>, S: States>(
+        &self,
         model: &Hmm<E, S>,
-        totals: &Totals<E::Number>,
-    ) {
-        let is_idle = |&state: &usize| {
-            totals.transitions[model.chain.transitions.span(state)].iter().all(Zero::is_zero)
-                && (!model.has_end() || totals.end[state].is_zero())
-        };
-        // What is tied to a counted part changes with it.
-        let rows = model.structure.rows.iter().filter(|row| row.states.iter().all(is_idle));
-        let idle_rows: HashSet<usize> = rows.flat_map(|row| &row.states).copied().collect();
-        let mut emissions = Emissions::new(model, totals);
-        for state in 0..model.state_count() {
-            if idle_rows.contains(&state) {
-                self.add(Kept::Row(state));
+        totals: &Totals<T>,
+        observations: f64,
+    ) -> Self {
+        let unmoved: HashSet<Kept> = self.parts(false).collect();
+        let has_moved = |part: &Kept| match *part {
+            _ if self.0.is_none() || unmoved.contains(part) => false,
+            Kept::Row(_) | Kept::Emission(_) => true,
+            Kept::Component(state, _) | Kept::Part(state, _) | Kept::Inner(state) => {
+                !unmoved.contains(&Kept::Emission(state))
             }
-            match emissions.idle[state].clone() {
-                None if emissions.keeps(state, None) => self.add(Kept::Emission(state)),
-                None => {}
-                Some(mut components) => {
-                    components.retain(|&index| emissions.keeps(state, Some(index)));
-                    components
-                        .into_iter()
-                        .for_each(|index| self.add(Kept::Component(state, index)));
+        };
+        let idle = model.idle_parts(totals, &Evidence::among(observations));
+        Self(Some(idle.into_iter().map(|part| (part, has_moved(&part))).collect()))
+    }
+
+    /// Those that have moved, or those that have not.
+    pub(super) fn parts<State: Label>(&self, moved: bool) -> impl Iterator<Item = Kept<State>> {
+        self.0.iter().flatten().filter(move |own| own.1 == moved).map(|own| own.0.labelled())
+    }
+}
+
+impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
+    fn idle_parts(&self, totals: &Totals<T>, evidence: &Evidence<T>) -> Vec<Kept> {
+        let mut has_idle_row = vec![false; self.state_count()];
+        for row in &self.structure.rows {
+            let counts = self.row_counts(row, totals);
+            let is_idle = match self.structure.constraints.frozen.is_empty()
+                || row.is_frozen(&self.structure.constraints)
+            {
+                true => !evidence.suffices(&sum(&counts)),
+                false => !self.row_block(row).has_evidence(&counts, evidence),
+            };
+            row.states.iter().for_each(|&state| has_idle_row[state] = is_idle);
+        }
+        let (mut parts, mut pooled) = (Vec::new(), Pooled::new(&self.structure, &totals.emissions));
+        for (state, tally) in totals.emissions.iter().enumerate() {
+            parts.extend(has_idle_row[state].then_some(Kept::Row(state)));
+            if tally.parts.is_empty() && evidence.suffices(tally.total()) {
+                continue;
+            }
+            let (mut tree, first) = (self.emissions[state].parameters(), parts.len());
+            let mut leaves = tree.leaves();
+            leaves.retain(|leaf| !matches!(leaf.value, Parameter::Whole(_)));
+            if leaves.is_empty() && !evidence.suffices(tally.total()) {
+                parts.push(Kept::Emission(state));
+            }
+            for leaf in &leaves {
+                let Some(part) = outermost_idle(state, leaf, tally, evidence) else { continue };
+                let count = sum(pooled.counts(state, leaf, |tally| vec![tally.total().clone()]));
+                if !evidence.suffices(&count) && !parts[first..].contains(&part) {
+                    parts.push(part);
                 }
             }
         }
-    }
-
-    fn add(&mut self, part: Kept) {
-        if self.seen.insert(part) {
-            self.parts.push(part);
-        }
-    }
-
-    pub(super) fn labelled<State: Label>(&self) -> Vec<Kept<State>> {
-        let label = |part: &Kept| match *part {
-            Kept::Row(state) => Kept::Row(State::from_index(state)),
-            Kept::Emission(state) => Kept::Emission(State::from_index(state)),
-            Kept::Component(state, index) => Kept::Component(State::from_index(state), index),
-        };
-        self.parts.iter().map(label).collect()
+        parts
     }
 }
 
-/// Which parameters of a model's emissions some count reaches.
-struct Emissions<'a, E> {
-    families: &'a [E],
-    shared: SharedParameters<'a>,
-    /// For each state that has a count, its components that have none.
-    idle: Vec<Option<Vec<usize>>>,
-    /// For each parameter, the leaders of the tied groups that have a count for it.
-    counted: HashMap<String, HashSet<usize>>,
-}
-
-impl<'a, E: Emission> Emissions<'a, E> {
-    fn new<S: States>(model: &'a Hmm<E, S>, totals: &Totals<E::Number>) -> Self {
-        let idle = |(family, tally): (&E, &Tally<E::Number>)| {
-            (!tally.total().is_zero()).then(|| family.idle_components(tally))
-        };
-        Self {
-            families: &model.emissions,
-            shared: SharedParameters::new(&model.structure),
-            idle: model.emissions.iter().zip(&totals.emissions).map(idle).collect(),
-            counted: HashMap::new(),
-        }
-    }
-
-    /// Whether a state has a parameter, in this component if one is given, that no count reaches.
-    fn keeps(&mut self, state: usize, component: Option<usize>) -> bool {
-        let mut tree = self.families[state].parameters();
-        let mut leaves = tree.leaves();
-        leaves.retain(|leaf| component.is_none() || leaf.component == component);
-        leaves.is_empty()
-            || leaves.iter().any(|leaf| !self.is_counted(state, &leaf.path, leaf.component))
-    }
-
-    fn is_counted(&mut self, state: usize, path: &str, component: Option<usize>) -> bool {
-        let leaders = &self.shared.get(path).leaders;
-        let has_count = |idle: &Vec<usize>| component.is_none_or(|own| !idle.contains(&own));
-        let counted = self.counted.entry(path.to_string()).or_insert_with(|| {
-            let states = leaders.iter().zip(&self.idle);
-            states
-                .filter(|(_, idle)| idle.as_ref().is_some_and(has_count))
-                .map(|(&leader, _)| leader)
-                .collect()
-        });
-        counted.contains(&leaders[state])
-    }
+/// The largest part around a parameter for which its state's own tally has no evidence.
+fn outermost_idle<T: Real>(
+    state: usize,
+    leaf: &Leaf<'_, T>,
+    tally: &Tally<T>,
+    evidence: &Evidence<T>,
+) -> Option<Kept> {
+    let mut routes = (0..=leaf.route.len()).map(|depth| &leaf.route[..depth]);
+    let route = routes
+        .find(|route| tally.along(route).is_none_or(|own| !evidence.suffices(own.total())))?;
+    Some(match route.last() {
+        None => Kept::Emission(state),
+        Some(&Inside::Mixture(index)) => Kept::Component(state, index),
+        Some(&Inside::Tuple(index)) => Kept::Part(state, index),
+        Some(Inside::ZeroInflated) => Kept::Inner(state),
+    })
 }

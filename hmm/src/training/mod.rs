@@ -12,6 +12,7 @@ mod kept;
 mod labelled;
 mod learn;
 mod observe;
+mod pooled;
 mod prior;
 mod progress;
 mod reestimate;

@@ -8,31 +8,49 @@
 //!
 //! A row's count is the sum of its numerators, and tied rows pool theirs.
 
+use super::BaumWelch;
+use super::blocks::Block;
 use crate::Result;
 use crate::emission::leaves::selects;
-use crate::emission::{Emission, Member, Rules};
+use crate::emission::probabilities::sum;
+use crate::emission::{Emission, Evidence, Member, Rules};
 use crate::engine::{Number, Totals};
 use crate::model::{Hmm, SharedParameters, SharedRow, States};
 use crate::number::{Real, Semiring};
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
-    /// The updated model, where no parameter named in `floors` goes below its floor.
-    pub(super) fn reestimated(&self, totals: &Totals<T>, floors: &[(String, f64)]) -> Result<Self> {
-        let start = self.start_block().likeliest(&totals.start);
-        let likeliest = |row| self.row_block(row).likeliest(&self.row_counts(row, totals));
-        let rows = self.structure.rows.iter().map(|row| (row, likeliest(row)));
+    /// The model updated from the totals of this many `observations`, under the floors of
+    /// `settings`.
+    pub(super) fn reestimated(
+        &self,
+        totals: &Totals<T>,
+        observations: f64,
+        settings: &BaumWelch,
+    ) -> Result<Self> {
+        let evidence = Evidence::<T>::among(observations);
+        let likeliest = |block: Block<T>, counts: &[T::Wide]| {
+            if block.has_evidence(counts, &evidence) {
+                block.likeliest(counts)
+            } else {
+                block.values
+            }
+        };
+        let start = likeliest(self.start_block(), &totals.start);
+        let rows = self.structure.rows.iter();
+        let rows =
+            rows.map(|row| (row, likeliest(self.row_block(row), &self.row_counts(row, totals))));
 
         let mut emissions = self.emissions.to_vec();
         let members = emissions.iter_mut().zip(&totals.emissions).enumerate();
         let mut members: Vec<_> =
             members.map(|(state, (family, tally))| Member { state, family, tally }).collect();
         let shared = SharedParameters::new(&self.structure);
-        E::update(&mut members, &EmissionRules { shared, floors })?;
+        E::update(&mut members, &EmissionRules { shared, settings, observations })?;
         Ok(self.with_parameters(self.chain.with_rows(start, rows), emissions))
     }
 
     /// The count of each of a row's edges, and then of its end.
-    fn row_counts(&self, row: &SharedRow, totals: &Totals<T>) -> Vec<T::Wide> {
+    pub(super) fn row_counts(&self, row: &SharedRow, totals: &Totals<T>) -> Vec<T::Wide> {
         let of_state = |&state: &usize| {
             let edges = row.edges(&self.chain, state).map(|edge| totals.transitions[edge].clone());
             Vec::from_iter(edges.chain(self.has_end().then(|| totals.end[state].clone())))
@@ -44,9 +62,18 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     }
 }
 
+impl<T: Real> Block<T> {
+    /// Whether the counts of a row say anything of the entries that are not frozen.
+    pub(super) fn has_evidence(&self, counts: &[T::Wide], evidence: &Evidence<T>) -> bool {
+        let unfrozen = counts.iter().zip(&self.frozen).filter(|(_, frozen)| !**frozen);
+        evidence.suffices(&sum(unfrozen.map(|(count, _)| count)))
+    }
+}
+
 struct EmissionRules<'a> {
     shared: SharedParameters<'a>,
-    floors: &'a [(String, f64)],
+    settings: &'a BaumWelch,
+    observations: f64,
 }
 
 impl<T: Real> Rules<T> for EmissionRules<'_> {
@@ -63,8 +90,12 @@ impl<T: Real> Rules<T> for EmissionRules<'_> {
     }
 
     fn floor(&self, parameter: &str) -> Option<T> {
-        let floor = self.floors.iter().rfind(|(name, _)| selects(name, parameter));
+        let floor = self.settings.floors.iter().rfind(|(name, _)| selects(name, parameter));
         floor.map(|&(_, floor)| T::from_f64(floor))
+    }
+
+    fn observations(&self) -> f64 {
+        self.observations
     }
 
     fn name(&self, state: usize) -> String {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::accelerate::Squarem;
 use super::criteria::Freedom;
 use super::data::{Data, Extent, Log, check_observed};
-use super::kept::KeptParts;
+use super::kept::Idle;
 use super::{BaumWelch, Fit, History, Iteration, Progress, Stop};
 use crate::Result;
 use crate::emission::Emission;
@@ -15,6 +15,8 @@ use crate::model::{Hmm, States};
 use crate::number::{Precision, Real, Semiring};
 
 type Watch<'a, E, S> = &'a mut dyn FnMut(&Progress<'_, E, S>) -> ControlFlow<()>;
+
+pub(super) type Counted<E, S> = (Fit<E, S>, Totals<<E as Emission>::Number>);
 
 /// A fall of more than this share of the objective's size is not rounding error.
 const ROUNDING: f64 = 1e-11;
@@ -34,16 +36,22 @@ pub(super) struct Scored<E: Emission, S: States> {
     pub(super) model: Hmm<E, S>,
     pub(super) totals: Totals<E::Number>,
     pub(super) row: Iteration<E, S>,
+    pub(super) idle: Idle,
 }
 
 impl<E: Emission, S: States> Run<'_, E, S> {
-    pub(super) fn fit(mut self, given: &Hmm<E, S>, watch: Watch<'_, E, S>) -> Result<Fit<E, S>> {
+    /// The fit, and the last totals that were counted for it.
+    pub(super) fn fit(
+        mut self,
+        given: &Hmm<E, S>,
+        watch: Watch<'_, E, S>,
+    ) -> Result<Counted<E, S>> {
         let settings = self.settings;
         let cap = settings.iterations.unwrap_or(settings.max_iterations);
         let bar = settings.bar.shown(settings.iterations);
-        let mut squarem = (settings.accelerate && settings.iterations.is_none()).then(Squarem::new);
-        let (mut rows, mut kept) = (Vec::new(), KeptParts::default());
-        let mut now = self.scored(settings.tied(given)?)?;
+        let mut squarem = settings.accelerate.then(Squarem::new);
+        let mut rows = Vec::new();
+        let mut now = self.scored(settings.tied(given)?, Idle::default())?;
         let stop = loop {
             rows.push(now.row.clone());
             let progress = Progress::new(&rows, &now.model);
@@ -54,23 +62,25 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             }
             now = match squarem.as_mut().and_then(|squarem| squarem.leap(&mut self, &now)) {
                 Some(leap) => leap,
-                None => self.updated(now, cap - rows.len(), &mut kept)?,
+                None => self.updated(now, cap - rows.len())?,
             };
         };
         let alike = self.alike(given, &now);
-        Ok(Fit {
+        let fit = Fit {
             model: now.model,
             history: History { rows },
             stop: if alike.is_some() && stop == Stop::Converged { Stop::StatesAlike } else { stop },
-            kept: kept.labelled(),
+            kept: now.idle.parts(false).collect(),
+            abandoned: now.idle.parts(true).collect(),
             alike,
             freedom: Freedom::new(given, settings.stationary),
             observations: self.extent.observations,
-        })
+        };
+        Ok((fit, now.totals))
     }
 
     /// The expectation step.
-    pub(super) fn scored(&mut self, model: Hmm<E, S>) -> Result<Scored<E, S>> {
+    pub(super) fn scored(&mut self, model: Hmm<E, S>, idle: Idle) -> Result<Scored<E, S>> {
         let totals = self.data.totals(&model)?;
         check_observed(self.extent.observations)?;
         let counted = totals.log_likelihood.clone();
@@ -78,29 +88,25 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             true => self.row(&model, self.data.log_likelihood(&model)?, Some(counted))?,
             false => self.row(&model, counted, None)?,
         };
-        Ok(Scored { model, totals, row })
+        Ok(Scored { model, totals, row, idle })
     }
 
     /// One whole update, after which there may be `more`.
-    pub(super) fn updated(
-        &mut self,
-        from: Scored<E, S>,
-        more: usize,
-        kept: &mut KeptParts,
-    ) -> Result<Scored<E, S>> {
+    pub(super) fn updated(&mut self, from: Scored<E, S>, more: usize) -> Result<Scored<E, S>> {
         let totals = self.settings.prior.added_to(&from.model, &from.totals)?;
-        kept.note(&from.model, &totals);
-        let model = self.settings.maximised(&from.model, &totals)?;
+        let observations = self.extent.observations;
+        let idle = from.idle.after(&from.model, &totals, observations);
+        let model = self.settings.maximised(&from.model, &totals, observations)?;
         self.refuse_growth(&from.model, &model, more)?;
-        self.data.refit(&from.model)?;
+        self.data.refit(&from.model, observations)?;
         if more > 0 || self.settings.viterbi {
             drop(totals);
             drop(from);
-            return self.scored(model);
+            return self.scored(model, idle);
         }
         // The last model needs a score but no counts, which is a third of the work.
         let row = self.row(&model, self.data.log_likelihood(&model)?, None)?;
-        Ok(Scored { model, row, ..from })
+        Ok(Scored { model, row, idle, ..from })
     }
 
     fn row(

@@ -7,7 +7,7 @@
 
 use super::varying::free_rows;
 use crate::Result;
-use crate::emission::Emission;
+use crate::emission::{Emission, Evidence};
 use crate::inference::{Coefficients, Softmax, stay_first};
 use crate::model::{Hmm, States};
 use crate::number::maximise::{maximise, refuse_intervals};
@@ -24,6 +24,7 @@ impl Softmax {
         base: &Hmm<E, S>,
         inputs: &[&[f64]],
         moves: &[f64],
+        evidence: &Evidence<f64>,
     ) -> Result<()> {
         for row in free_rows(base) {
             // Each choice is an edge and those tied to it. The first is the one that stays fixed.
@@ -38,7 +39,7 @@ impl Softmax {
                 choices.iter().map(|edges| edges.iter().map(|&edge| xi[edge]).sum())
             });
             let old: Vec<_> = choices.iter().map(|edges| self.edges[edges[0]].clone()).collect();
-            if let Some(new) = improved(&old, inputs, counts.collect()) {
+            if let Some(new) = improved(&old, inputs, counts.collect(), evidence) {
                 for (edges, new) in choices.iter().zip(new) {
                     edges.iter().for_each(|&edge| self.edges[edge] = new.clone());
                 }
@@ -59,8 +60,10 @@ fn improved(
     old: &[Coefficients],
     inputs: &[&[f64]],
     mut counts: Vec<f64>,
+    evidence: &Evidence<f64>,
 ) -> Option<Vec<Coefficients>> {
-    let total = Some(counts.iter().sum::<f64>()).filter(|total| total.is_normal())?;
+    let total = Some(counts.iter().sum::<f64>());
+    let total = total.filter(|total| total.is_normal() && evidence.suffices(&(*total).into()))?;
     counts.iter_mut().for_each(|count| *count /= total);
     let weights: Vec<f64> = counts.chunks_exact(old.len()).map(|row| row.iter().sum()).collect();
     let scales: Vec<_> = (0..old[0].slopes.len()).map(|k| Scale::of(inputs, k, &weights)).collect();

@@ -9,8 +9,8 @@
 
 use num_traits::Zero;
 
-use crate::emission::Emission;
 use crate::emission::probabilities::sum;
+use crate::emission::{Emission, Evidence};
 use crate::engine::{Number, Totals};
 use crate::error::error;
 use crate::model::stationary::Reduction;
@@ -62,8 +62,9 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         &self,
         old: &Self,
         totals: &Totals<T>,
+        observations: f64,
     ) -> Result<Self> {
-        let problem = Problem::new(old, totals);
+        let problem = Problem::new(old, totals, &Evidence::among(observations));
         let objective = |variables: &[f64]| problem.evaluate(variables);
         let [plain, kept] = [self, old].map(|model| problem.variables(&model.chain.transitions));
         let from = if objective(&plain).0 >= objective(&kept).0 { plain } else { kept };
@@ -85,6 +86,7 @@ impl Problem {
     fn new<T: Number, E: Emission<Number = T>, S: States>(
         model: &Hmm<E, S>,
         totals: &Totals<T>,
+        evidence: &Evidence<T>,
     ) -> Self {
         let sequences = sum(&totals.start);
         let floats = |counts: &[T::Wide]| -> Vec<f64> {
@@ -99,7 +101,8 @@ impl Problem {
                 Entry { slot, edges, scale }
             };
             let mass = block.free().map(|slot| block.values[slot].to_f64()).sum();
-            FreeRow { mass, entries: block.free().map(entry).collect() }
+            let moves = block.has_evidence(&model.row_counts(row, totals), evidence);
+            FreeRow { mass, entries: block.free().filter(|_| moves).map(entry).collect() }
         };
         let rows = model.structure.rows.iter().map(free).collect();
         Self { first: floats(&totals.start), rows, edges, counts }

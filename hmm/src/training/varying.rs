@@ -11,7 +11,7 @@ use super::data::{Data, Extent, Log, weighted_sum};
 use super::run::Run;
 use super::{BaumWelch, Fit};
 use crate::Result;
-use crate::emission::{Emission, Sequence, Step};
+use crate::emission::{Emission, Evidence, Sequence, Step};
 use crate::engine::{Engine, Number, Totals};
 use crate::error::error;
 use crate::inference::{Input, Softmax, Varying};
@@ -47,10 +47,10 @@ where
         weighted_sum(scores.into_iter().map(|score| Ok(score?.log())), self.sequences)
     }
 
-    fn refit(&mut self, base: &Hmm<E, S>) -> Result<()> {
+    fn refit(&mut self, base: &Hmm<E, S>, observations: f64) -> Result<()> {
         let Some(softmax) = J::Step::softmax(&mut self.rule) else { return Ok(()) };
         let inputs = self.inputs.iter().flat_map(J::steps).map(Input::<T, R>::covariates);
-        softmax.refit(base, &Vec::from_iter(inputs), &self.moves)
+        softmax.refit(base, &Vec::from_iter(inputs), &self.moves, &Evidence::among(observations))
     }
 }
 
@@ -75,7 +75,7 @@ impl BaumWelch {
         let mut data =
             VaryingData { rule: model.rule.clone(), sequences, inputs, moves: Vec::new() };
         let run = Run { settings: self, data: &mut data, extent: Extent::of(sequences)? };
-        let mut fit = run.fit(&model.base, &mut |_| ControlFlow::Continue(()))?;
+        let (mut fit, _) = run.fit(&model.base, &mut |_| ControlFlow::Continue(()))?;
         fit.freedom.of_rule = count_free(&model.base, J::Step::softmax(&mut data.rule).as_deref());
         Ok(fit.map(|base| Varying { base, rule: data.rule }))
     }

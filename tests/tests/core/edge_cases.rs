@@ -214,15 +214,6 @@ fn what_was_never_counted_is_kept_and_the_fit_says_so() {
 }
 
 #[test]
-fn a_count_too_small_for_floats_is_not_zero() {
-    let model = pair(0.0, [Gaussian::new(0.0, 1.0), Gaussian::new(1000.0, 1.0)]);
-    let fit = one_update().fit(&model, &[[-1.0, 0.0, 4.0]]).unwrap();
-    assert_eq!(fit.kept, []);
-    assert_close(fit.model.emission(1).mean(), 1.0, 1e-14);
-    assert_close(fit.model.emission(1).variance(), 14.0 / 3.0, 1e-14);
-}
-
-#[test]
 fn parameters_on_their_boundary_score_and_train() {
     let silent = pair(0.0, [Poisson::new(0.0), Poisson::new(2.0)]);
     assert_close(silent.log_likelihood(&[0]).unwrap(), (0.5 + 0.5 * (-2f64).exp()).ln(), 1e-14);

@@ -19,16 +19,6 @@ fn a_component_with_no_count_keeps_its_values() -> Result<()> {
 }
 
 #[test]
-fn a_component_whose_count_is_too_small_for_a_float_still_moves() -> Result<()> {
-    let components = vec![Poisson::new(5000.0)?, Poisson::new(1.0)?];
-    let model = alone(Mixture::new(vec![0.5, 0.5], components)?);
-    let fit = BaumWelch::new().iterations(1).fit(&model, &[[3, 3]])?;
-    assert_close(fit.model.emission(0).components()[0].rate(), 3.0, 1e-14);
-    assert_eq!(fit.kept, []);
-    Ok(())
-}
-
-#[test]
 fn a_missing_part_weighs_one_and_is_not_counted() -> Result<()> {
     let (length, flag) = (Exponential::new(2.0)?, Bernoulli::new(0.25)?);
     let steps = [(Some(1.0), Some(true)), (None, Some(false)), (Some(3.0), None), (None, None)];

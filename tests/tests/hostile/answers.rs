@@ -87,7 +87,7 @@ pub fn train<E: Emission>(
     assert!(fit.log_likelihood().is_finite(), "the updated model cannot score its own data");
     let mut values = vec![fit.history[0].log_likelihood.to_f64()];
     values.extend(parameters(&fit.model));
-    let kept = fit.kept.into_iter().filter(|kept| !matches!(kept, Kept::Component(..)));
+    let kept = fit.kept.into_iter().filter(|kept| matches!(kept, Kept::Row(_) | Kept::Emission(_)));
     Ok(Trained { values, kept: kept.collect() })
 }
 

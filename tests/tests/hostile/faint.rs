@@ -47,14 +47,15 @@ fn a_light_sequence_keeps_its_counts() {
 }
 
 #[test]
-fn a_component_whose_weights_vanish_in_its_moments_is_still_trained() {
+fn a_component_whose_weights_vanish_in_its_moments_is_kept() {
     let data: Vec<f64> = (0..10).map(|t| 0.3 * f64::from(t).sin()).collect();
     for far in 425..450 {
         let components = [0.0, far.into()].map(|x| StudentT::new(x, 1.0, 200.0).unwrap());
         let mixture = Mixture::new(vec![0.5; 2], components.into()).unwrap();
         let model = Hmm::from_rows(vec![1.0], vec![vec![1.0]], vec![mixture]).unwrap();
         let fit = BaumWelch::new().iterations(1).fit(&model, &[&data]).unwrap();
-        assert!(fit.model.emission(0).components()[1].location().abs() < 0.3, "{far}");
+        assert_eq!(fit.model.emission(0).components()[1].location(), f64::from(far));
+        assert_eq!(fit.kept, [hmm::Kept::Component(0, 1)]);
     }
 }
 
@@ -82,7 +83,7 @@ fn a_faint_regression_beside_another_part_stays_finite() {
 #[test]
 fn a_faint_state_fits_a_line_through_huge_covariates() {
     let fitted = |unit: f64| {
-        let emissions = [0.0, 12.0].map(|at| Regression::new(vec![at, 1.0 / unit], 1.0).unwrap());
+        let emissions = [0.0, 8.0].map(|at| Regression::new(vec![at, 1.0 / unit], 1.0).unwrap());
         let model = Hmm::from_rows(vec![0.5; 2], vec![vec![0.5; 2]; 2], emissions.into()).unwrap();
         let row =
             |t: u8| [f64::from(t).cos() + 0.1 * f64::from(t * t).sin(), f64::from(t).cos() * unit];

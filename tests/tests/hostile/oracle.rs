@@ -170,19 +170,18 @@ impl Oracle<'_> {
     }
 
     fn update(&self, counts: Counts, mut nudge: Option<&mut Random>) -> Option<Update> {
-        let is_idle = |state: usize| sum(&counts.values[state][MISSING + 1..]) == Wide::ZERO;
-        if (0..self.chain.states()).all(is_idle) {
-            return None;
-        }
+        let seen = Vec::from_iter(counts.values.iter().map(|own| sum(&own[MISSING + 1..])));
+        let observations = Some(sum(&seen)).filter(|&all| all != Wide::ZERO)?;
+        let is_idle = |count: Wide| count < observations * Wide::from(1e-18);
         let (mut chain, mut emissions) = (shares(&counts.start)?, Vec::new());
         let (mut kept, mut room, mut is_whole) = (Vec::new(), f64::INFINITY, true);
         for (state, old) in self.chain.rows.iter().enumerate() {
-            let row = shares(&counts.rows[state]);
+            let row = shares(&counts.rows[state]).filter(|_| !is_idle(sum(&counts.rows[state])));
             kept.extend(row.is_none().then_some(Kept::Row(state)));
-            kept.extend(is_idle(state).then_some(Kept::Emission(state)));
+            kept.extend(is_idle(seen[state]).then_some(Kept::Emission(state)));
             chain.extend(row.as_ref().unwrap_or(old));
             let (figures, own_room) =
-                (self.estimator)(state, &counts.values[state], nudge.as_deref_mut());
+                (self.estimator)(state, &counts.values[state], observations, nudge.as_deref_mut());
             (room, is_whole) = (room.min(own_room), is_whole && !figures.is_empty());
             emissions.extend(figures);
         }

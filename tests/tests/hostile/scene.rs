@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use hmm::ErrorKind;
-use hmm::emission::{Convert, Member, Parameters, Step, Tally};
+use hmm::emission::{Convert, Member, Parameters, Rules, Step, Tally};
 use hmm::number::{Ordered, Real};
 use hmm::prelude::*;
 
@@ -21,9 +21,10 @@ pub type Densities = Vec<Option<Vec<Wide>>>;
 /// The index of the missing value.
 pub const MISSING: usize = 0;
 
-/// A state's new parameters, given the expected count of each value in it, and their room to
-/// collapse. Given a generator, it first moves its input by an ulp.
-pub type Estimator<'a> = dyn Fn(usize, &[Wide], Option<&mut Random>) -> (Vec<Figure>, f64) + 'a;
+/// A state's new parameters, given the expected count of each value in it and the weight of all the
+/// observations, and their room to collapse. Given a generator, it first moves its input by an ulp.
+pub type Estimator<'a> =
+    dyn Fn(usize, &[Wide], Wide, Option<&mut Random>) -> (Vec<Figure>, f64) + 'a;
 
 type BigFamily<E> = <E as Convert<Big>>::Output;
 
@@ -77,11 +78,13 @@ impl<E: Family> Scene<E> {
         &self,
         state: usize,
         counts: &[Wide],
+        observations: Wide,
         nudge: Option<&mut Random>,
     ) -> (Vec<Figure>, f64) {
         let mut seen: Vec<_> =
             counts.iter().copied().zip(self.values.clone()).skip(MISSING + 1).collect();
-        seen.retain(|(count, _)| *count != Wide::ZERO);
+        let is_idle = seen.iter().map(|own| own.0).sum::<Wide>() < observations * Wide::from(1e-18);
+        seen.retain(|(count, _)| *count != Wide::ZERO && !is_idle);
         seen.sort_by(|(a, _), (b, _)| b.compare(a));
         if let Some(random) = nudge {
             // Moves in random directions mostly cancel, so at times all the values go one way.
@@ -97,12 +100,13 @@ impl<E: Family> Scene<E> {
         let (old, top) = (&self.emissions[state], seen.first().map_or(Wide::ONE, |own| own.0));
         let new = if E::HAS_CLOSED_FORM {
             // Intervals widen through many close dimensions, until they cannot rule a collapse out.
-            updated(self.big[state].clone(), &seen, Big::from)
-                .or_else(|| updated(converted::<Bigger, E>(old), &seen, Bigger::from))
+            updated(self.big[state].clone(), &seen, observations, Big::from)
+                .or_else(|| updated(converted::<Bigger, E>(old), &seen, observations, Bigger::from))
         } else {
             // Fractions cannot hold counts so small, which no parameter in range can feel.
             seen.retain(|(count, _)| (*count / top).ln() > -2000.0);
-            updated(converted::<Exact, E>(old), &seen, |count| Big::from(count / top).to_exact())
+            let weight = |count| Big::from(count / top).to_exact();
+            updated(converted::<Exact, E>(old), &seen, observations / top, weight)
         };
         (new.iter().flat_map(parameter_figures).collect(), E::room(new.as_ref(), &seen))
     }
@@ -113,10 +117,19 @@ fn converted<T: Number, E: Convert<T, Number = f64>>(emission: &E) -> E::Output 
     alone.unwrap().convert::<T>().emission(0).clone()
 }
 
+struct Among(Wide);
+
+impl<T> Rules<T> for Among {
+    fn observations(&self) -> f64 {
+        self.0.to_f64()
+    }
+}
+
 /// A family's parameters after it has seen some counts of values, unless they collapse.
 fn updated<E: Emission>(
     mut family: E,
     seen: &[(Wide, impl Step<E::Observation, usize>)],
+    observations: Wide,
     weight: impl Fn(Wide) -> <E::Number as Real>::Wide,
 ) -> Option<Parameters<f64>> {
     let mut tally = Tally::new();
@@ -124,7 +137,10 @@ fn updated<E: Emission>(
         tally.add_weight(&weight(count));
         family.count(value.observation().unwrap().borrow(), &weight(count), &mut tally).unwrap();
     }
-    match E::update(&mut [Member { state: 0, family: &mut family, tally: &tally }], &()) {
+    match E::update(
+        &mut [Member { state: 0, family: &mut family, tally: &tally }],
+        &Among(observations),
+    ) {
         Err(error) if error.kind() == ErrorKind::Collapse => None,
         result => result.map(|()| Some(rounded(&family.parameters()))).unwrap(),
     }

@@ -60,8 +60,9 @@ pub fn check<E: Family>(
     with_exact: bool,
     report: &mut Report,
 ) -> Verdict {
-    let estimator =
-        &|state, counts: &[Wide], nudge: Option<&mut Random>| scene.estimate(state, counts, nudge);
+    let estimator = &|state, counts: &[Wide], all, nudge: Option<&mut Random>| {
+        scene.estimate(state, counts, all, nudge)
+    };
     let (densities, nudged_densities) = (&scene.densities, scene.nudged_densities.as_ref());
     let mut judge = Judge::new(Oracle { chain, densities, nudged_densities, estimator, runs });
     let sequences: Vec<_> = runs.iter().map(|run| scene.sequence(run)).collect();

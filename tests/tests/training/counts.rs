@@ -36,8 +36,9 @@ fn a_long_stream_is_counted_in_batches() {
 fn saved_counts_keep_every_bit() {
     let blob = |x: f64| FullGaussian::new(vec![x, -1e9], vec![vec![1.0, 0.5], vec![0.5, 1.0]]);
     let mixture = |x: f64| Mixture::new(vec![0.3, 0.7], vec![blob(x)?, blob(x + 1.0)?]);
-    let model = sticky(0.9, [0.0, 300.0].map(mixture));
-    let counts = model.expected_counts(&[[[0.1, -1e9], [-0.7, 1.0 - 1e9], [0.3, -1e9]]]).unwrap();
+    let model = sticky(0.9, [0.0, 12.0].map(mixture));
+    let sequence = [[0.1, -1e9], [-0.7, 1.0 - 1e9], [0.3, -1e9]];
+    let counts = model.expected_counts(&[Weighted { sequence, weight: 1e-300 }]).unwrap();
     let tiny = *counts.emission(1).total();
     assert!(tiny > 0.0 && tiny.to_f64() == 0.0);
     let again: Counts = reloaded(&counts);

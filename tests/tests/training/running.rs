@@ -29,13 +29,13 @@ fn acceleration_never_falls_and_needs_far_fewer_updates() {
 }
 
 #[test]
-fn a_fixed_number_of_updates_stays_plain() {
+fn a_fixed_number_of_updates_may_be_accelerated() {
     let (model, data) = overlapping();
-    let plain = BaumWelch::new().iterations(9);
-    assert_eq!(
-        plain.fit(&model, &data).unwrap().model,
-        plain.accelerate().fit(&model, &data).unwrap().model
-    );
+    let nine = BaumWelch::new().iterations(9);
+    let [plain, fast] =
+        [nine.clone(), nine.accelerate()].map(|own| own.fit(&model, &data).unwrap());
+    assert!(fast.log_likelihood() > plain.log_likelihood() + 0.01);
+    assert_eq!((fast.history.len(), fast.stop), (10, Stop::Iterations));
     let exact = BaumWelch::new().accelerate().fit(&dice(), &[ROLLS]);
     assert_refused(exact, hmm::ErrorKind::Setting, "`f64`");
 }

@@ -61,8 +61,8 @@ fn the_gradients_of_densities_match_differences_in_intervals() {
     };
     let gradient =
         verify::gradient(&normal(zero(), zero()).convert::<f64>(), &SOUNDS[..1]).unwrap();
-    assert_close(gradient.mean(0), slope(|h| normal(h, zero()), SOUNDS[0]));
-    assert_close(gradient.variance(0), slope(|h| normal(zero(), h), SOUNDS[0]));
+    assert_close(gradient.mean(0).unwrap(), slope(|h| normal(h, zero()), SOUNDS[0]));
+    assert_close(gradient.variance(0).unwrap(), slope(|h| normal(zero(), h), SOUNDS[0]));
 
     let poisson = |h| {
         uniform([number(2.0) + h, number(6.0)].map(|rate| Poisson::new(rate).unwrap()).to_vec())

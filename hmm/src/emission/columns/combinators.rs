@@ -5,8 +5,8 @@ use std::f64::consts::LOG2_E;
 use fearless_simd::prelude::*;
 
 use super::{
-    Column, Features, Pack, Scratch, Tally, Wide, count_part, countable, each_pack,
-    is_part_starved, is_tiny, load, splat, sum, vectorised, with_features,
+    Column, Features, Pack, Scratch, Tally, Wide, count_part, countable, each_pack, load, splat,
+    sum, vectorised, with_features,
 };
 
 /// Each part's features follow one of its own, which is 1 where the part is present and else 0.
@@ -57,11 +57,6 @@ impl Column for Parts {
             count_part(column, own, &shares, tally.part_mut(index));
         }
     }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        let mut parts = self.0.iter().enumerate();
-        parts.any(|(index, column)| is_part_starved(&**column, tally.part(index)))
-    }
 }
 
 struct Inflated {
@@ -109,10 +104,5 @@ impl Column for Inflated {
             x.simd_eq(0.0).select(countable(weight * own), weight)
         });
         count_part(&*self.inner, block, &shares, tally.part_mut(0));
-    }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        (self.extra > 0.0 && is_tiny(&tally.sum(0)))
-            || (self.extra < 1.0 && is_part_starved(&*self.inner, tally.part(0)))
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::LOG2_E;
 
 use fearless_simd::prelude::*;
 
-use super::lookup::{Remembered, is_any_tiny};
+use super::lookup::Remembered;
 use super::{Column, Features, Pack, Scratch, Tally, add_sum, each_pack, log2_of, splat, weighted};
 use crate::emission::poisson::SMALL_RATE;
 use crate::emission::{Bernoulli, Binomial, Emission, NegativeBinomial, Poisson, Univariate};
@@ -30,10 +30,6 @@ impl Column for Remembered<Poisson> {
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
         add_sum(block, block.get(0), weights, tally.sum_mut(0));
-    }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_any_tiny(&[self.family.rate()], tally)
     }
 }
 
@@ -64,10 +60,6 @@ impl Column for Remembered<NegativeBinomial> {
             tally.add_to_bin(count, &weight.into());
         }
     }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_any_tiny(&[self.family.mean()], tally)
-    }
 }
 
 pub(in crate::emission) fn binomial(family: &Binomial) -> Box<dyn Column> {
@@ -87,10 +79,6 @@ impl Column for Remembered<Binomial> {
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
         count_trials(self.family.trials().into(), block, weights, tally);
     }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_any_tiny(&[self.family.probability(), 1.0 - self.family.probability()], tally)
-    }
 }
 
 fn count_trials(trials: f64, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
@@ -101,14 +89,13 @@ fn count_trials(trials: f64, block: Features<'_>, weights: &[Pack], tally: &mut 
 }
 
 struct Trial {
-    probability: f64,
     /// Of `false`, and of `true`.
     logs: [f64; 2],
 }
 
 pub(in crate::emission) fn bernoulli(family: &Bernoulli) -> Box<dyn Column> {
     let logs = [false, true].map(|outcome| log2_of(family.density(&outcome)));
-    Box::new(Trial { probability: family.probability(), logs })
+    Box::new(Trial { logs })
 }
 
 impl Column for Trial {
@@ -124,9 +111,5 @@ impl Column for Trial {
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
         count_trials(1.0, block, weights, tally);
-    }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_any_tiny(&[self.probability, 1.0 - self.probability], tally)
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::LOG2_E;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Column, Features, Pack, Tally, Wide, add_sum, each_cell, is_tiny, log2_of, weighted};
+use super::{Column, Features, Pack, Tally, Wide, add_sum, each_cell, log2_of, weighted};
 use crate::emission::{Emission, Multinomial};
 
 /// The log-densities of a family's commonest counts, each worked out when it is first met.
@@ -43,11 +43,6 @@ impl<F: Emission<Number = f64, Observation = u32>> Remembered<F> {
     }
 }
 
-/// Whether some outcome that can happen has a tiny count.
-pub(super) fn is_any_tiny(probabilities: &[f64], tally: &Tally<f64>) -> bool {
-    probabilities.iter().enumerate().any(|(outcome, &p)| p > 0.0 && is_tiny(&tally.sum(outcome)))
-}
-
 /// Symbols inside a combinator. Alone they have a kernel of their own.
 struct Symbols {
     probabilities: Vec<f64>,
@@ -76,10 +71,6 @@ impl Column for Symbols {
             *tally.sum_mut(symbol.to_bits() as usize) += Wide::from(weight);
         }
     }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_any_tiny(&self.probabilities, tally)
-    }
 }
 
 struct Outcomes(Multinomial);
@@ -107,9 +98,5 @@ impl Column for Outcomes {
         for outcome in 0..self.features() {
             add_sum(block, block.get(outcome), weights, tally.sum_mut(outcome));
         }
-    }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_any_tiny(self.0.probabilities(), tally)
     }
 }

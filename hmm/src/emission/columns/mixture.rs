@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    Column, Features, Pack, Scratch, Tally, count_part, countable, each_pack, is_part_starved,
-    load, splat, vectorised,
+    Column, Features, Pack, Scratch, Tally, count_part, countable, each_pack, load, splat,
+    vectorised,
 };
 use crate::engine::vector::pack::{exp2, log2, narrow};
 
@@ -108,9 +108,5 @@ impl Column for Mixed {
             each_pack!(block, shares, simd, (term = row, scale = scales) => countable(term * scale));
             count_part(&*component.column, block, shares, tally.part_mut(component.index));
         }
-    }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        self.0.iter().any(|own| is_part_starved(&*own.column, tally.part(own.index)))
     }
 }

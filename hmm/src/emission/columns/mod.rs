@@ -77,16 +77,6 @@ fn countable<S: Simd>(weight: Vector<S>) -> Vector<S> {
     weight.simd_ge(LEAST_WEIGHT).select(weight, splat(weight.simd, 0.0))
 }
 
-/// Whether a count is so small that the weights lost below it could matter.
-fn is_tiny(count: &Wide) -> bool {
-    count.abs() < power_of_two(-600)
-}
-
-/// Whether the tally that a combinator keeps for `column` is too small, in whole or in part.
-fn is_part_starved(column: &dyn Column, part: Option<&Tally<f64>>) -> bool {
-    part.is_none_or(|part| is_tiny(part.total()) || column.is_starved(part))
-}
-
 /// Counts for a column inside a combinator, total and all.
 fn count_part(column: &dyn Column, block: Features<'_>, weights: &[Pack], part: &mut Tally<f64>) {
     let total = sum(block, weights);

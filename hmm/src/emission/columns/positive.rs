@@ -5,8 +5,8 @@ use std::f64::consts::{LN_2, LOG2_E};
 use fearless_simd::prelude::*;
 
 use super::{
-    Column, Features, Pack, Scratch, Tally, Vector, Wide, add_sum, clamped, each_pack, is_tiny,
-    log2_of, mend, splat, weighted, with_features,
+    Column, Features, Pack, Scratch, Tally, Vector, Wide, add_sum, clamped, each_pack, log2_of,
+    mend, splat, weighted, with_features,
 };
 use crate::emission::normal::NormalColumn;
 use crate::emission::{Emission, Exponential, Gamma, LogNormal};
@@ -57,10 +57,6 @@ impl Column for Waits {
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {
         add_sum(block, block.get(0), weights, tally.sum_mut(0));
-    }
-
-    fn is_starved(&self, tally: &Tally<f64>) -> bool {
-        is_tiny(&(tally.sum(0) * Wide::from(self.0.rate())))
     }
 }
 

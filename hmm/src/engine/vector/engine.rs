@@ -6,7 +6,7 @@ use super::algebra::Direction;
 use super::cursor::Cursor;
 use super::outcome::probability;
 use super::pack::LANES;
-use super::passes::{Counter, Starved, decode, score, write_posteriors};
+use super::passes::{Counter, decode, score, write_posteriors};
 use super::piece::{Lane, Piece};
 use super::prepared::Prepared;
 use super::schedule::{Needs, Schedule};
@@ -220,19 +220,17 @@ impl Engine<f64> for VectorEngine {
         let (schedule, chain, kernel) =
             (self.schedule(data, Paths::All), &*self.chain, data.kernel());
         limits::list(data.sequences(), PLAN_BYTES, "plans of the sequences")?;
-        let heaviest = (0..data.sequences())
-            .map(|sequence| data.weight(sequence))
+        let heaviest = all(data)
+            .filter(|span| span.len > 0)
+            .map(|span| data.weight(span.sequence))
             .fold(f64::MIN_POSITIVE, f64::max);
         let symbols = if let Some(Kernel::Symbols(table)) = kernel { table.symbols } else { 50 };
         let overhead = 8.0 * (self.edges + chain.states() * symbols) as f64;
-        fn lanes(pieces: &mut [Piece]) -> Vec<Lane<'_>> {
-            pieces.iter_mut().map(Lane::new).collect()
-        }
         let (mut plan, counter) = schedule.solve(all(data), Needs::Tables, |pieces| {
             let counters = (|| Counter::new(chain.states()), Counter::merge, overhead);
-            schedule.gather(lanes(pieces), counters, |counter, job, lanes| {
-                counter.count(job, lanes, heaviest)
-            })
+            let lanes = pieces.iter_mut().map(Lane::new).collect();
+            schedule
+                .gather(lanes, counters, |counter, job, lanes| counter.count(job, lanes, heaviest))
         });
         let mut log_likelihood = 0.0;
         for (sequence, pieces) in plan.sequences().enumerate() {
@@ -242,26 +240,8 @@ impl Engine<f64> for VectorEngine {
             return self.scalar().totals(data);
         }
         let mut totals = Totals { log_likelihood, ..counter.totals(self, kernel) };
-        let starved = Starved::find(
-            chain,
-            kernel,
-            &totals,
-            all(data).map(|span| span.len).max().unwrap_or(0),
-        );
         if heaviest != 1.0 {
             totals.scale(&heaviest.into());
-        }
-        if let Some(starved) = starved {
-            let counters = (
-                || Totals::new(chain),
-                |totals: &mut Totals<f64>, other| totals.merge(&other),
-                overhead,
-            );
-            let wide = schedule.gather(lanes(&mut plan.pieces), counters, |totals, job, lanes| {
-                starved.count(job, chain, lanes, totals)
-            });
-            plan.sequences().try_for_each(|pieces| self.total(data, pieces).map(drop))?;
-            starved.mend(chain, &mut totals, wide);
         }
         Ok(totals)
     }

@@ -100,10 +100,4 @@ pub trait Column: Send + Sync {
     ) {
         self.count(observations, weights, tally);
     }
-
-    /// Whether some part of `tally` is so small that weights lost below 2⁻⁷⁰⁰ could matter to it.
-    /// The state is then counted again, one wide-range weight at a time.
-    fn is_starved(&self, _tally: &Tally<f64>) -> bool {
-        false
-    }
 }

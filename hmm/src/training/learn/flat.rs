@@ -29,7 +29,7 @@ pub(super) fn fit<T: Number, E: Emission<Number = T>, S: States>(
     let (mut totals, mut before) = (Totals::new(&model.chain), f64::NEG_INFINITY);
     for _ in 0..MOST_UPDATES {
         totals.emissions = pooled(&model, sequences)?;
-        model = model.reestimated(&*training.prior.added_to(&model, &totals)?, &training.floors)?;
+        model = model.reestimated(&*training.prior.added_to(&model, &totals)?, 0.0, training)?;
         let now = typical_score(&model, sequences);
         if T::PRECISION != Precision::Rounded || now - before < NEAR_ENOUGH {
             break;

@@ -110,7 +110,7 @@ where
                 totals.emissions[state] = self.tally(sample, state, &parts[component], share)?;
             }
             let totals = self.training.prior.added_to(&self.flat, &totals)?;
-            let fitted = self.flat.reestimated(&totals, &self.training.floors)?.blocks();
+            let fitted = self.flat.reestimated(&totals, 0.0, self.training)?.blocks();
             blocks.resize_with(fitted.len(), || None);
             for (block, fitted) in blocks.iter_mut().zip(fitted) {
                 if component == 0 || fitted.component == Some(component) {

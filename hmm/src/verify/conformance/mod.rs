@@ -66,7 +66,8 @@ impl<'a> Conformance<'a> {
         self.asking(Question::Viterbi, move |model, data| Answer::Path(code(model, &data[0])))
     }
 
-    /// Checks one Baum-Welch update. A row whose expected count is zero may hold anything.
+    /// Checks one Baum-Welch update. A row whose expected count is under 10⁻¹⁸ of the number of
+    /// observations may hold anything.
     pub fn update(self, code: impl Fn(&Plain, &[usize]) -> Plain + Send + Sync + 'a) -> Self {
         self.asking(Question::Update, move |model, data| Answer::Model(code(model, &data[0])))
     }

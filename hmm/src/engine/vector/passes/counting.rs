@@ -1,7 +1,7 @@
 //! Expected counts.
 //!
 //! They are summed in plain floats, which drop a γ below about 2⁻⁹⁰⁰. That cannot matter to a
-//! state whose count is far larger; the few whose count is not are [`Starved`](super::Starved).
+//! state whose count is far larger, and one whose count is not has no evidence to be updated on.
 
 use super::Job;
 use super::edge_counts::EdgeCounts;
@@ -127,7 +127,7 @@ impl Counter {
                     let gamma = &mut gamma[..groups];
                     let notes = notes.split_off(..column.notes() * groups).unwrap_or_default();
                     let total = sum_present(shape, gamma, gaps);
-                    // Less could matter only to a state that will be counted again.
+                    // Less is no evidence, and would leave the moments without digits.
                     if total > power_of_two(-900) {
                         tally.add_weight(&total.into());
                         column.count_noted(features, gamma, notes, tally);
@@ -190,7 +190,7 @@ impl Counter {
     }
 }
 
-pub(super) fn count_one(
+fn count_one(
     job: &Job<'_>,
     lane: &mut Lane<'_>,
     (t, state): (usize, usize),
