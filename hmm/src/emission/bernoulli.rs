@@ -4,7 +4,10 @@ use super::binomial::likeliest_probability;
 use super::columns::{self, Column};
 use super::family::convertible;
 use super::parameters::require_probability;
-use super::{Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, draw};
+use super::{
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
+    Univariate, draw,
+};
 use crate::Result;
 use crate::engine::Number;
 
@@ -58,6 +61,10 @@ impl<T: Number> Emission for Bernoulli<T> {
     fn estimate(_: &str, group: &Group<'_, '_, Self>) -> Result<Parameter<T>> {
         let tally = group.pooled();
         Ok(likeliest_probability(&tally.sum(0), &tally.sum(1), &group.first().probability))
+    }
+
+    fn safeguards(_: &[&bool]) -> Safeguards {
+        Safeguards::new().with("probability", Safeguard::Outcomes)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -7,7 +7,8 @@ use super::family::convertible;
 use super::parameters::require_probability;
 use super::tails::beta_below;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, density, draw,
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
+    Univariate, density, draw,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -107,6 +108,10 @@ impl<T: Number> Emission for Binomial<T> {
     fn estimate(_: &str, group: &Group<'_, '_, Self>) -> Result<Parameter<T>> {
         let tally = group.pooled();
         Ok(likeliest_probability(&tally.sum(0), &tally.sum(1), &group.first().probabilities[0]))
+    }
+
+    fn safeguards(_: &[&u32]) -> Safeguards {
+        Safeguards::new().with("probability", Safeguard::Outcomes)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

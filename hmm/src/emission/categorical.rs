@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use super::columns::{self, Column};
 use super::probabilities::check_row;
 use super::{
-    Convert, Density, Emission, Group, Label, Member, Parameter, Parameters, Rules, Sample, Tally,
-    draw, update,
+    Convert, Density, Emission, Group, Label, Member, Parameter, Parameters, Rules, Safeguard,
+    Safeguards, Sample, Tally, draw, update,
 };
 use crate::engine::Number;
 use crate::error::error;
@@ -57,7 +57,7 @@ impl<T: Number, Symbol: Label> Categorical<T, Symbol> {
 fn outside_alphabet(symbol: usize, symbols: usize) -> Error {
     error!(
         Observation,
-        "symbol {symbol} is outside the model's {}; use 0 to {}, or `None` for a missing value",
+        "symbol {symbol} is outside the model's {}; use 0 to {}, or give the model more symbols, as `Learner::symbols(n)` does",
         counted(symbols, "symbol"),
         symbols - 1
     )
@@ -110,6 +110,10 @@ impl<T: Number, Symbol: Label> Emission for Categorical<T, Symbol> {
 
     fn symbols(&self) -> Option<&[T]> {
         Some(&self.probabilities)
+    }
+
+    fn safeguards(_: &[&Symbol]) -> Safeguards {
+        Safeguards::new().with("probabilities", Safeguard::Outcomes)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -2,8 +2,9 @@
 
 use super::family::convertible;
 use super::normal::{Normal, NormalColumn};
+use super::safeguard::least_variances;
 use super::support::check_vector;
-use super::{Density, Emission, Group, Parameter, Parameters, Sample, Tally};
+use super::{Density, Emission, Group, Parameter, Parameters, Safeguards, Sample, Tally};
 use crate::Result;
 use crate::engine::Number;
 use crate::engine::vector::Column;
@@ -88,6 +89,10 @@ impl<T: Number> Emission for DiagonalGaussian<T> {
             _ => Normal::likeliest_variance(group, dimension, |family| &family.0[dimension]),
         });
         Ok(Parameter::Vector(estimates.collect()))
+    }
+
+    fn safeguards(vectors: &[&[f64]]) -> Safeguards {
+        Safeguards::new().with("variances", least_variances(vectors))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::parameters::is_absent;
 use super::{
-    Convert, Density, Emission, Group, Member, Parameter, Parameters, Rules, Sample, Tally,
-    Univariate, update,
+    Convert, Density, Emission, Group, Member, Parameter, Parameters, Rules, Safeguards, Sample,
+    Tally, Univariate, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -150,6 +150,10 @@ where
             Self::Left(_) => None,
             Self::Right(family) => Some(family),
         })
+    }
+
+    fn safeguards(observations: &[&A::Observation]) -> Safeguards {
+        A::safeguards(observations).and("", B::safeguards(observations))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

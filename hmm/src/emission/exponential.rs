@@ -6,10 +6,11 @@ use rand_distr::{Distribution, Exp1};
 use super::columns::{self, Column};
 use super::family::convertible;
 use super::parameters::require_positive;
+use super::safeguard::resolution;
 use super::support::not_positive;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, density, draw,
-    update,
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
+    Univariate, density, draw, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -75,6 +76,11 @@ impl<T: Number> Emission for Exponential<T> {
         rate.filter(T::is_finite)
             .map(Parameter::Number)
             .ok_or_else(|| update::unbounded("rate", "all 0", "wrap the family in `ZeroInflated`"))
+    }
+
+    fn safeguards(values: &[&f64]) -> Safeguards {
+        let least_mean = resolution(values.iter().map(|x| **x).chain([0.0]));
+        Safeguards::new().with("rate", least_mean.map(|mean| Safeguard::Ceiling(mean.recip())))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

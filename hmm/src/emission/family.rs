@@ -2,7 +2,9 @@
 
 use std::fmt::Debug;
 
-use super::{Density, Group, Member, Observation, Parameter, Parameters, Rules, Tally, update};
+use super::{
+    Density, Group, Member, Observation, Parameter, Parameters, Rules, Safeguards, Tally, update,
+};
 use crate::Result;
 use crate::engine::Number;
 use crate::engine::vector::{Column, Slot};
@@ -96,6 +98,12 @@ pub trait Emission: Clone + Debug + Send + Sync + 'static {
     /// A parameter leaves its range.
     fn update(states: &mut [Member<'_, Self>], rules: &dyn Rules<Self::Number>) -> Result<()> {
         update::each_parameter(states, rules)
+    }
+
+    /// What keeps its parameters from degenerate values when a [`Learner`](crate::Learner) fits
+    /// these observations. Without any, a variance may collapse and a rate may be 0.
+    fn safeguards(_observations: &[&Self::Observation]) -> Safeguards {
+        Safeguards::new()
     }
 
     /// Each symbol's probability, where observations are symbols that index this list.

@@ -2,18 +2,23 @@
 
 use num_traits::{One, Zero};
 
+use super::clipping::clip;
 use super::columns::{self, Column};
 use super::factors::Factors;
 use super::family::convertible;
 use super::normal::is_lost_in_rounding;
 use super::parameters::require_finite;
+use super::safeguard::least_variances;
 use super::support::check_vector;
-use super::{Density, Emission, Group, Parameter, Parameters, Sample, Tally, density, draw};
-use crate::Result;
+use super::{
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally, density,
+    draw,
+};
 use crate::engine::Number;
 use crate::error::error;
 use crate::number::{Field, Precision, Real, Semiring};
-use crate::text::there_are;
+use crate::text::{counted, there_are};
+use crate::{Error, Result};
 
 /// The normal distribution of a vector of `f64`, with a full covariance matrix.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,13 +94,16 @@ impl<T: Number> FullGaussian<T> {
             })
         };
         let size = group.first().size();
-        let matrix: Vec<Vec<T>> =
+        let mut matrix: Vec<Vec<T>> =
             (0..size).map(|i| (0..size).map(|j| entry(i.max(j), i.min(j))).collect()).collect();
         if !matrix.iter().flatten().all(T::is_finite) {
             return Err(error!(
                 Collapse,
                 "after the update the covariance is too large to hold; rescale the data"
             ));
+        }
+        if let Some(Safeguard::Floor(floors)) = group.safeguard {
+            clip(&mut matrix, floors);
         }
         let own = Factors::<T>::new(&widened(&matrix)).variances;
         let is_lost = |&i: &usize| {
@@ -104,15 +112,31 @@ impl<T: Number> FullGaussian<T> {
             };
             own[i].is_zero() || group.iter().any(lost)
         };
-        (0..size).find(is_lost).map_or(Ok(matrix), |dimension| {
-            Err(error!(
-                Collapse,
-                "after the update the covariance is singular, as dimension {dimension} of the \
-                 state's observations is constant or follows from the others; drop that dimension, \
-                 use fewer states or `DiagonalGaussian`, tie `covariance`, or add a prior"
-            ))
-        })
+        let Some(dimension) = (0..size).find(is_lost) else { return Ok(matrix) };
+        // n points span n − 1 dimensions, so the first that they leave out is number n − 1.
+        let points = T::narrow(&group.sum(|_, tally| tally.total().clone())).to_f64().round();
+        if (1.0..=size as f64).contains(&points) && points <= dimension as f64 + 1.0 {
+            return Err(too_few_points(points, size));
+        }
+        Err(error!(
+            Collapse,
+            "after the update the covariance is singular, as the state has too few distinct \
+             points, or dimension {dimension} of them is constant or follows from the others; drop \
+             that dimension, use fewer states or `DiagonalGaussian`, tie `covariance`, or add a \
+             prior"
+        ))
     }
+}
+
+pub(crate) fn too_few_points(points: f64, dimensions: usize) -> Error {
+    error!(
+        Collapse,
+        "after the update the covariance is singular, as the state has too few points: about \
+         {points:.0}, where {} take at least {}; give more data, use fewer states or \
+         `DiagonalGaussian`, tie `covariance`, or add a prior",
+        counted(dimensions, "dimension"),
+        dimensions + 1
+    )
 }
 
 fn widened<T: Real>(matrix: &[Vec<T>]) -> Vec<Vec<T::Wide>> {
@@ -188,6 +212,10 @@ impl<T: Number> Emission for FullGaussian<T> {
             "means" => Parameter::Vector(Self::likeliest_means(group)),
             _ => Parameter::Matrix(Self::likeliest_covariance(group)?),
         })
+    }
+
+    fn safeguards(vectors: &[&[f64]]) -> Safeguards {
+        Safeguards::new().with("covariance", least_variances(vectors))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -5,12 +5,13 @@ use num_traits::Zero;
 use super::columns::{self, Column};
 use super::family::convertible;
 use super::parameters::require_positive;
+use super::safeguard::{log_resolution, most_precision};
 use super::special::{divergence, gamma_shape, stirling};
 use super::support::check_positive;
 use super::tails::gamma_tails;
 use super::{
-    Density, Emission, Group, Moments, Parameter, Parameters, Sample, Tally, Univariate, density,
-    draw, update,
+    Density, Emission, Group, Moments, Parameter, Parameters, Safeguards, Sample, Tally,
+    Univariate, density, draw, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -162,6 +163,10 @@ impl<T: Number> Emission for Gamma<T> {
             "mean" => group.moments(|family| family.shape.widen()).mean(0),
             _ => Self::likeliest_shape(group)?,
         }))
+    }
+
+    fn safeguards(values: &[&f64]) -> Safeguards {
+        Safeguards::new().with("shape", most_precision(log_resolution(values)))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -2,8 +2,11 @@
 
 use super::family::convertible;
 use super::normal::{Normal, NormalColumn};
+use super::safeguard::{least_variance, resolution};
 use super::support::check_finite;
-use super::{Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate};
+use super::{
+    Density, Emission, Group, Parameter, Parameters, Safeguards, Sample, Tally, Univariate,
+};
 use crate::Result;
 use crate::engine::Number;
 use crate::engine::vector::Column;
@@ -69,6 +72,10 @@ impl<T: Number> Emission for Gaussian<T> {
             "mean" => Normal::likeliest_mean(group, 0, |family| &family.0),
             _ => Normal::likeliest_variance(group, 0, |family| &family.0),
         }))
+    }
+
+    fn safeguards(values: &[&f64]) -> Safeguards {
+        Safeguards::new().with("variance", least_variance(resolution(values.iter().map(|x| **x))))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

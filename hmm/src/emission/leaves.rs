@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{Parameter, Parameters, Rules, Tally};
+use super::{Parameter, Parameters, Rules, Safeguard, Tally};
 use crate::number::Real;
 
 /// A parameter that is not itself a family.
@@ -142,6 +142,10 @@ impl<T> Rules<T> for Within<'_, T> {
 
     fn floor(&self, parameter: &str) -> Option<T> {
         self.rules.floor(&path_within(self.list, self.index, parameter))
+    }
+
+    fn safeguard(&self, parameter: &str) -> Option<&Safeguard> {
+        self.rules.safeguard(&path_within(self.list, self.index, parameter))
     }
 
     fn observations(&self) -> f64 {

@@ -4,8 +4,11 @@ use super::columns::{self, Column};
 use super::family::convertible;
 use super::normal::Normal;
 use super::parameters::{require_finite, require_positive};
+use super::safeguard::{least_variance, log_resolution};
 use super::support::check_positive;
-use super::{Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, draw};
+use super::{
+    Density, Emission, Group, Parameter, Parameters, Safeguards, Sample, Tally, Univariate, draw,
+};
 use crate::Result;
 use crate::engine::Number;
 
@@ -69,6 +72,10 @@ impl<T: Number> Emission for LogNormal<T> {
             "log_mean" => Normal::likeliest_mean(group, 0, |family| &family.0),
             _ => Normal::likeliest_variance(group, 0, |family| &family.0),
         }))
+    }
+
+    fn safeguards(values: &[&f64]) -> Safeguards {
+        Safeguards::new().with("log_variance", least_variance(log_resolution(values)))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

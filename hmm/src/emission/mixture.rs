@@ -6,8 +6,8 @@ use super::columns::{self, Column};
 use super::probabilities::{check_row, reestimate, sum};
 use super::support::within;
 use super::{
-    Convert, Density, Emission, Group, Member, Parameter, Parameters, Rules, Sample, Tally,
-    Univariate, density, draw, update,
+    Convert, Density, Emission, Group, Member, Parameter, Parameters, Rules, Safeguards, Sample,
+    Tally, Univariate, density, draw, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -143,6 +143,10 @@ impl<T: Number, E: Emission<Number = T>> Emission for Mixture<E> {
             update::inner(states, rules, Some(index), |mixture| mixture.components.get_mut(index))
                 .map_err(|error| within("component", index, &error))
         })
+    }
+
+    fn safeguards(observations: &[&E::Observation]) -> Safeguards {
+        E::safeguards(observations)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

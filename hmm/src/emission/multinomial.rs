@@ -5,8 +5,8 @@ use super::family::convertible;
 use super::probabilities::check_row;
 use super::support::check_length;
 use super::{
-    Density, Emission, Group, Member, Parameter, Parameters, Rules, Sample, Tally, density, draw,
-    update,
+    Density, Emission, Group, Member, Parameter, Parameters, Rules, Safeguard, Safeguards, Sample,
+    Tally, density, draw, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -91,6 +91,10 @@ impl<T: Number> Emission for Multinomial<T> {
 
     fn update(states: &mut [Member<'_, Self>], rules: &dyn Rules<T>) -> Result<()> {
         update::symbol_row(states, rules, Self::probabilities, |family| &mut family.probabilities)
+    }
+
+    fn safeguards(_: &[&[u32]]) -> Safeguards {
+        Safeguards::new().with("probabilities", Safeguard::Outcomes)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

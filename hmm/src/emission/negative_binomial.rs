@@ -6,7 +6,8 @@ use super::parameters::{require, require_not_negative, require_positive};
 use super::special::{divergence, log_poisson, stirling};
 use super::tails::beta_below;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, density, draw,
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
+    Univariate, density, draw,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -186,6 +187,10 @@ impl<T: Number> Emission for NegativeBinomial<T> {
             "mean" => Self::likeliest_mean(group)?,
             _ => Self::likeliest_size(group)?,
         }))
+    }
+
+    fn safeguards(_: &[&u32]) -> Safeguards {
+        Safeguards::new().with("mean", Safeguard::Rate)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

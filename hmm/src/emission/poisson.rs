@@ -6,7 +6,8 @@ use super::parameters::require_not_negative;
 use super::special::{log_factorial, log_poisson};
 use super::tails::gamma_tails;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, density, draw,
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
+    Univariate, density, draw,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -70,6 +71,10 @@ impl<T: Number> Emission for Poisson<T> {
 
     fn estimate(_: &str, group: &Group<'_, '_, Self>) -> Result<Parameter<T>> {
         Ok(Parameter::Number(group.pooled().mean(0)))
+    }
+
+    fn safeguards(_: &[&u32]) -> Safeguards {
+        Safeguards::new().with("rate", Safeguard::Rate)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

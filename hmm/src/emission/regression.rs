@@ -7,8 +7,9 @@ use super::factors::{Factors, dot, has_cancelled};
 use super::family::convertible;
 use super::normal::{Normal, is_lost_in_rounding};
 use super::parameters::require_finite;
+use super::safeguard::{least_variance, resolution};
 use super::support::check_vector;
-use super::{Density, Emission, Group, Moments, Parameter, Parameters, Tally, draw};
+use super::{Density, Emission, Group, Moments, Parameter, Parameters, Safeguards, Tally, draw};
 use crate::Result;
 use crate::engine::Number;
 use crate::engine::moments::Detail;
@@ -222,6 +223,11 @@ impl<T: Number> Emission for Regression<T> {
             "coefficients" => Parameter::Vector(Self::likeliest_coefficients(group)),
             _ => Parameter::Number(group.average(squares)),
         })
+    }
+
+    fn safeguards(rows: &[&[f64]]) -> Safeguards {
+        let responses = rows.iter().filter_map(|row| row.first().copied());
+        Safeguards::new().with("variance", least_variance(resolution(responses)))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -7,11 +7,13 @@ use super::columns::{self, Column};
 use super::family::convertible;
 use super::normal::is_spread_lost;
 use super::parameters::{require_finite, require_positive};
+use super::safeguard::resolution;
 use super::special::{gamma_divergence, gamma_shape, stirling};
 use super::support::check_finite;
 use super::tails::beta_below;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Sample, Tally, Univariate, density, draw,
+    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
+    Univariate, density, draw,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -141,6 +143,11 @@ impl<T: Number> Emission for StudentT<T> {
                 T::from_f64(2.0 * gamma_shape(group.average(|_, tally| tally.sum(0)).to_f64()))
             }
         }))
+    }
+
+    fn safeguards(values: &[&f64]) -> Safeguards {
+        let least = resolution(values.iter().map(|x| **x));
+        Safeguards::new().with("scale", least.map(|scale| Safeguard::Floor(vec![scale])))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

@@ -7,8 +7,8 @@ use super::columns::{self, Column};
 use super::leaves::Within;
 use super::support::within;
 use super::{
-    Convert, Density, Emission, Group, Member, Observation, Parameter, Parameters, Rules, Sample,
-    Step, Tally, density, update,
+    Convert, Density, Emission, Group, Member, Observation, Parameter, Parameters, Rules,
+    Safeguards, Sample, Step, Tally, density, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -154,6 +154,13 @@ macro_rules! tuple {
                 update::inner(states, own, Some($index), |tuple| Some(&mut tuple.$index))
                     .map_err(|error| within("part", $index, &error))?;)+
                 Ok(())
+            }
+
+            fn safeguards(observations: &[&Self::Observation]) -> Safeguards {
+                Safeguards::new()$(.and(concat!("parts[", $index, "]."), {
+                    let parts = observations.iter().flat_map(|parts| &parts.$index);
+                    $E::safeguards(&Vec::from_iter(parts.map(Borrow::borrow)))
+                }))+
             }
 
             fn column(&self) -> Option<Box<dyn Column>> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use num_traits::Zero;
 
 use super::probabilities::{reestimate, sum};
-use super::{Emission, Evidence, Moments, Parameter, Tally};
+use super::{Emission, Evidence, Moments, Parameter, Safeguard, Tally};
 use crate::error::error;
 use crate::number::{Field, Ordered, Real, Semiring};
 use crate::{Error, ErrorKind, Result};
@@ -34,6 +34,11 @@ pub trait Rules<T> {
 
     /// The least value that a parameter may take.
     fn floor(&self, _parameter: &str) -> Option<T> {
+        None
+    }
+
+    /// The bound of a parameter that has no [`floor`](Self::floor).
+    fn safeguard(&self, _parameter: &str) -> Option<&Safeguard> {
         None
     }
 
@@ -66,6 +71,8 @@ pub struct Member<'a, E: Emission> {
 #[derive(Debug)]
 pub struct Group<'g, 'a, E: Emission> {
     members: Vec<&'g Member<'a, E>>,
+    /// A family applies that of a matrix itself.
+    pub(super) safeguard: Option<&'g Safeguard>,
 }
 
 impl<E: Emission> Group<'_, '_, E> {
@@ -133,11 +140,14 @@ pub(crate) fn one_parameter<E: Emission, V>(
         ties.entry(rules.tie(member.state, parameter)).or_default().push(position);
     }
     let evidence = Evidence::<E::Number>::among(rules.observations());
+    let safeguard = rules.safeguard(parameter);
     for positions in ties.into_values() {
         let tied: Vec<usize> = positions.iter().map(|&position| states[position].state).collect();
         let members = positions.iter().map(|&position| &states[position]);
-        let group =
-            Group { members: members.filter(|member| !member.tally.total().is_zero()).collect() };
+        let group = Group {
+            members: members.filter(|member| !member.tally.total().is_zero()).collect(),
+            safeguard,
+        };
         if !evidence.suffices(&group.sum(|_, tally| tally.total().clone()))
             || tied.iter().any(|&state| rules.is_frozen(state, parameter))
         {
@@ -164,9 +174,18 @@ pub(super) fn each_parameter<E: Emission>(
             continue;
         }
         let floor = rules.floor(name);
-        let estimate = |group: &Group<'_, '_, E>, _: &[usize]| {
-            let value = E::estimate(name, group)?;
-            floor.as_ref().map_or_else(|| Ok(value.clone()), |floor| raised(name, &value, floor))
+        let estimate = |group: &Group<'_, '_, E>, _: &[usize]| match (
+            E::estimate(name, group),
+            &floor,
+            group.safeguard,
+        ) {
+            (value, Some(floor), _) => raised(name, value?, |_| floor.clone()),
+            (Ok(value @ Parameter::Matrix(_)), ..) => Ok(value),
+            (value, _, Some(Safeguard::Floor(floors))) => {
+                raised(name, value?, |entry| finite(floors.get(entry).copied().unwrap_or(f64::MIN)))
+            }
+            (value, _, Some(&Safeguard::Ceiling(ceiling))) => lowered(value, finite(ceiling)),
+            (value, ..) => value,
         };
         one_parameter(states, rules, name, estimate, |family, value| {
             let mut parameters = family.parameters();
@@ -230,16 +249,37 @@ pub(super) fn unbounded(parameter: &str, so: &str, remedy: &str) -> Error {
     )
 }
 
-fn raised<T: Real>(name: &str, value: &Parameter<T>, floor: &T) -> Result<Parameter<T>> {
+/// A value with each entry at or above its floor.
+fn raised<T: Real>(
+    name: &str,
+    mut value: Parameter<T>,
+    floor: impl Fn(usize) -> T,
+) -> Result<Parameter<T>> {
     if !matches!(value, Parameter::Number(_) | Parameter::Vector(_)) {
         return Err(error!(
             Setting,
             "`{name}` is not a number or a list of them, so it has no floor; use a prior"
         ));
     }
-    let raise =
-        |x: &T| if x.is_finite() && Ordered::compare(x, floor).is_lt() { floor } else { x }.clone();
-    Ok(value.map(&mut |values, _| values.iter().map(raise).collect()))
+    for (entry, x) in value.lists().into_iter().flatten().enumerate() {
+        if x.is_finite() && Ordered::compare(x, &floor(entry)).is_lt() {
+            *x = floor(entry);
+        }
+    }
+    Ok(value)
+}
+
+/// An estimate at or below a ceiling, which one that is infinite takes.
+fn lowered<T: Real>(estimate: Result<Parameter<T>>, ceiling: T) -> Result<Parameter<T>> {
+    match estimate {
+        Ok(Parameter::Number(x)) if x.compare(&ceiling).is_gt() => Ok(Parameter::Number(ceiling)),
+        Err(error) if error.kind() == ErrorKind::Collapse => Ok(Parameter::Number(ceiling)),
+        other => other,
+    }
+}
+
+fn finite<T: Real>(bound: f64) -> T {
+    T::from_f64(super::draw::finite(bound))
 }
 
 /// Rewords a constructor's refusal as what happened in training.

@@ -5,9 +5,11 @@ use std::f64::consts::{PI, TAU};
 use super::columns::{self, Column};
 use super::family::convertible;
 use super::parameters::{require_finite, require_not_negative};
+use super::safeguard::{most_precision, resolution};
 use super::support::check_finite;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Sample, Tally, density, draw, update,
+    Density, Emission, Group, Parameter, Parameters, Safeguards, Sample, Tally, density, draw,
+    update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -136,6 +138,11 @@ impl<T: Number> Emission for VonMises<T> {
             "mean" => Self::likeliest_mean(group),
             _ => Self::likeliest_concentration(group)?,
         }))
+    }
+
+    fn safeguards(angles: &[&f64]) -> Safeguards {
+        Safeguards::new()
+            .with("concentration", most_precision(resolution(angles.iter().map(|x| **x))))
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

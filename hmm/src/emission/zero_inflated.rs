@@ -6,8 +6,8 @@ use super::binomial::likeliest_probability;
 use super::columns::{self, Column};
 use super::parameters::require_probability;
 use super::{
-    Convert, Density, Emission, Group, Member, Observation, Parameter, Parameters, Rules, Sample,
-    Tally, Univariate, density, draw, update,
+    Convert, Density, Emission, Group, Member, Observation, Parameter, Parameters, Rules,
+    Safeguard, Safeguards, Sample, Tally, Univariate, density, draw, update,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -120,6 +120,10 @@ impl<T: Number, E: Emission<Number = T, Observation: Amount>> Emission for ZeroI
     fn update(states: &mut [Member<'_, Self>], rules: &dyn Rules<T>) -> Result<()> {
         update::each_parameter(states, rules)?;
         update::inner(states, rules, Some(0), |family| Some(&mut family.inner))
+    }
+
+    fn safeguards(observations: &[&E::Observation]) -> Safeguards {
+        E::safeguards(observations).with("zero", Safeguard::Share)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

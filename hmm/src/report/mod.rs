@@ -4,6 +4,7 @@ mod dot;
 mod entries;
 #[cfg(feature = "serde")]
 mod file;
+mod fit;
 mod history;
 mod model;
 #[cfg(feature = "svg")]

@@ -2,17 +2,19 @@
 
 use std::fmt;
 
+use super::fit::part_name;
 use super::{Cell, Table, display_as_table};
 use crate::ErrorKind;
 use crate::emission::Emission;
-use crate::text::counted;
+use crate::text::{counted, listed};
 use crate::training::{Fit, Learned, Restarts, Stop, Sweep};
 
 impl<E: Emission> Sweep<E> {
     /// A row for each state count, with its criteria and how many restarts reached its best value.
+    /// The remarks name what is at a floor, and count the parts that were kept or raised.
     pub fn table(&self) -> Table {
         let fitted = self.fits().iter().map(|learned| {
-            let Learned { model, fit, restarts } = learned;
+            let Learned { model, fit, restarts, .. } = learned;
             let cells = vec![
                 fit.free_parameters().into(),
                 Cell::score(&fit.log_likelihood()),
@@ -45,7 +47,15 @@ impl<E: Emission> Sweep<E> {
     }
 
     fn remarks(&self, learned: &Learned<E>) -> String {
+        let (Learned { fit, raised, .. }, names) = (learned, learned.model.state_names());
+        let floored = listed(fit.floored.iter().map(|part| part_name(part, names)));
+        let floored = format!("at a floor: {floored}");
+        let idle = fit.kept.len() + fit.abandoned.len();
+        let (kept, opened) = (format!("{idle} kept"), format!("{} raised", raised.len()));
         let remarks = [
+            (!fit.floored.is_empty()).then_some(&*floored),
+            (idle > 0).then_some(&*kept),
+            (!raised.is_empty()).then_some(&*opened),
             std::ptr::eq(learned, self.best_by(Fit::aic)).then_some("best AIC"),
             std::ptr::eq(learned, self.best()).then_some("best BIC"),
             (!matches!(learned.fit.stop, Stop::Converged | Stop::Iterations))

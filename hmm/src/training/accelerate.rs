@@ -10,6 +10,7 @@
 use super::blocks::Block;
 use super::run::{Run, Scored};
 use crate::emission::Emission;
+use crate::engine::Number;
 use crate::model::{Hmm, States};
 use crate::number::Real;
 
@@ -19,9 +20,17 @@ const GROWTH: f64 = 4.0;
 /// The most that one leap changes the logarithm of a probability, so that none is lost for good.
 const LOG_REACH: f64 = 8.0;
 
+/// The change in the logarithm of a Student's t's freedom that is tried first.
+const FIRST_STRIDE: f64 = 0.125;
+
+/// With this much freedom a Student's t is normal to within the default tolerance.
+const MOST_FREEDOM: f64 = 1e10;
+
 pub(super) struct Squarem<T> {
     course: Vec<Waypoint<T>>,
     longest: f64,
+    /// For each block that creeps, the last change that was tried in its logarithm.
+    strides: Vec<f64>,
 }
 
 struct Waypoint<T> {
@@ -30,9 +39,9 @@ struct Waypoint<T> {
     position: Vec<f64>,
 }
 
-impl<T: Real> Squarem<T> {
+impl<T: Number> Squarem<T> {
     pub(super) fn new() -> Self {
-        Self { course: Vec::new(), longest: GROWTH }
+        Self { course: Vec::new(), longest: GROWTH, strides: Vec::new() }
     }
 
     /// Notes a model. At each third it leaps, updates once, and gives the result if it is better.
@@ -40,10 +49,7 @@ impl<T: Real> Squarem<T> {
         &mut self,
         run: &mut Run<'_, E, S>,
         now: &Scored<E, S>,
-    ) -> Option<Scored<E, S>>
-    where
-        T: crate::Number,
-    {
+    ) -> Option<Scored<E, S>> {
         let totals = &now.totals;
         let counts = totals.transitions.iter().chain(&totals.start);
         let position = counts.map(|count| T::narrow(count).to_f64().sqrt()).collect();
@@ -52,18 +58,64 @@ impl<T: Real> Squarem<T> {
             return None;
         }
         let course = std::mem::take(&mut self.course);
-        let length = step_length(&course).min(self.longest);
-        let proposal = valid_proposal(&now.model, &course, length)?;
-        let landing =
-            run.settings.tied(&proposal).and_then(|model| run.scored(model, now.idle.clone()));
-        let leap = landing.and_then(|x| run.updated(x, 1)).ok();
-        let leap = leap.filter(|leap| leap.row.height() >= now.row.height());
+        let leap = self.along(&course, run, now);
+        self.stride(&course, run, leap.as_ref().unwrap_or(now)).or(leap)
+    }
+
+    /// Degrees of freedom grow by less than 1 in an update, though they may be bound for infinity.
+    /// So they also move by factors, which grow while that gains and shrink when it does not.
+    fn stride<E: Emission<Number = T>, S: States>(
+        &mut self,
+        course: &[Waypoint<T>],
+        run: &mut Run<'_, E, S>,
+        now: &Scored<E, S>,
+    ) -> Option<Scored<E, S>> {
+        let mut blocks =
+            course[2].blocks.iter().any(|block| block.creeps).then(|| now.model.blocks())?;
+        self.strides.resize(blocks.len(), FIRST_STRIDE);
+        for (index, (block, stride)) in blocks.iter_mut().zip(&mut self.strides).enumerate() {
+            let value = |update: usize| course[update].blocks[index].values[0].to_f64();
+            if block.creeps && !block.frozen[0] && value(2) != value(0) {
+                // The direction of a change below this is rounding error.
+                let (change, noise) = (value(2) - value(1), 1e-14 * value(2) * value(2));
+                let turned = change * stride.signum() < -noise;
+                *stride = if turned { *stride / -GROWTH } else { (*stride * 2.0).clamp(-2.0, 2.0) };
+                let freedom = block.values[0].to_f64();
+                block.values[0] =
+                    T::from_f64((freedom * stride.exp()).min(freedom.max(MOST_FREEDOM)));
+            }
+        }
+        let better = landed(&now.model.with_blocks(blocks).ok()?, run, now);
+        if better.is_none() {
+            self.strides.iter_mut().for_each(|stride| *stride /= GROWTH);
+        }
+        better
+    }
+
+    fn along<E: Emission<Number = T>, S: States>(
+        &mut self,
+        course: &[Waypoint<T>],
+        run: &mut Run<'_, E, S>,
+        now: &Scored<E, S>,
+    ) -> Option<Scored<E, S>> {
+        let length = step_length(course).min(self.longest);
+        let leap = landed(&valid_proposal(&now.model, course, length)?, run, now);
         self.longest = match leap {
             Some(_) => self.longest.max(length * GROWTH),
             None => (length / GROWTH).max(2.0),
         };
         leap
     }
+}
+
+/// One update from a proposal, if that is no lower than `now`.
+fn landed<E: Emission, S: States>(
+    proposal: &Hmm<E, S>,
+    run: &mut Run<'_, E, S>,
+    now: &Scored<E, S>,
+) -> Option<Scored<E, S>> {
+    let landing = run.scored(run.settings.tied(proposal).ok()?, now.idle.clone()).ok()?;
+    run.updated(landing, 1).ok().filter(|leap| leap.row.height() >= now.row.height())
 }
 
 fn step_length<T>(course: &[Waypoint<T>]) -> f64 {

@@ -1,20 +1,18 @@
 //! The settings of training.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use super::data::{Extent, Sequences, check_observed};
+use super::floors::check_floor;
 use super::progress::Bar;
 use super::run::{Counted, Run};
 use super::{Counts, Fit, Prior, Progress};
 use crate::Result;
-use crate::emission::leaves::{Leaf, selects};
-use crate::emission::{Emission, Parameter, Sequence, Step};
+use crate::emission::{Emission, Safeguards, Sequence, Step};
 use crate::engine::{Number, Totals};
 use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Precision, Real};
-use crate::text::listed;
 
 /// Baum-Welch training, from a model that you give. A [`Learner`](crate::Learner) needs none.
 #[derive(Clone, Debug)]
@@ -29,6 +27,8 @@ pub struct BaumWelch {
     pub(super) stationary: bool,
     pub(super) denominator: Option<u64>,
     pub(super) floors: Vec<(String, f64)>,
+    /// Only a `Learner` sets these.
+    pub(super) safeguards: Safeguards,
     pub(super) prior: Prior,
     pub(super) bar: Bar,
 }
@@ -52,6 +52,7 @@ impl BaumWelch {
             stationary: false,
             denominator: None,
             floors: Vec::new(),
+            safeguards: Safeguards::new(),
             prior: Prior::new(),
             bar: Bar::Hidden,
         }
@@ -235,29 +236,4 @@ impl BaumWelch {
         self.denominator.map_or(Ok(()), |denominator| model.check_denominator(denominator))?;
         self.prior.check(model)
     }
-}
-
-fn check_floor<E: Emission, S: States>(model: &Hmm<E, S>, name: &str, least: f64) -> Result<()> {
-    if !least.is_finite() {
-        return Err(error!(Setting, "the floor of `{name}` is {least}; give a finite one"));
-    }
-    let (mut paths, mut is_found) = (BTreeSet::new(), false);
-    for mut tree in model.emissions().iter().map(E::parameters) {
-        for Leaf { name: own, path, value, .. } in tree.leaves() {
-            let has_floor = matches!(value, Parameter::Number(_) | Parameter::Vector(_));
-            if selects(name, &path) && !has_floor {
-                return Err(error!(
-                    Setting,
-                    "`{own}` is not a free number or a list of them, so it has no floor; use a prior"
-                ));
-            }
-            is_found |= selects(name, &path);
-            paths.insert(path.into_owned());
-        }
-    }
-    if is_found {
-        return Ok(());
-    }
-    let known = listed(paths.iter().map(|path| format!("`{path}`")));
-    Err(error!(Setting, "the emissions have no parameter `{name}` to floor; they have {known}"))
 }

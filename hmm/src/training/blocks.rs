@@ -20,6 +20,8 @@ pub(super) struct Block<T> {
     pub(super) is_copy: bool,
     /// The component of a mixture that it belongs to.
     pub(super) component: Option<usize>,
+    /// Whether it is the degrees of freedom of a Student's t, which updates hardly move.
+    pub(super) creeps: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +37,7 @@ pub(super) enum Kind {
 
 impl<T: Real> Block<T> {
     fn of_chain(kind: Kind, values: Vec<T>, frozen: Vec<bool>) -> Self {
-        Self { kind, values, frozen, is_copy: false, component: None }
+        Self { kind, values, frozen, is_copy: false, component: None, creeps: false }
     }
 
     pub(super) fn sums_to_one(&self) -> bool {
@@ -105,6 +107,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
                 values: values.to_vec(),
                 is_copy: shared.leaders[state] != state,
                 component: leaf.component,
+                creeps: leaf.name == "freedom",
             }));
         }
         blocks

@@ -10,7 +10,7 @@ use crate::number::Real;
 /// every parameter.
 #[derive(Clone, Debug)]
 pub(super) struct Freedom<E: Emission, S: States> {
-    model: Hmm<E, S>,
+    pub(super) model: Hmm<E, S>,
     stationary: bool,
     /// What a rule for varying transitions adds to the count of its base model.
     pub(super) of_rule: isize,

@@ -3,10 +3,10 @@
 use super::Kept;
 use super::criteria::Freedom;
 use crate::emission::Emission;
-use crate::model::{Hmm, Indexed, States};
+use crate::model::{Hmm, Indexed, Part, States};
 use crate::number::Real;
 
-/// A fitted model, and how it was reached.
+/// A fitted model, and how it was reached. It prints why training ended, and what it could not fit.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Fit<E: Emission, S: States = Indexed, Model = Hmm<E, S>> {
@@ -21,6 +21,9 @@ pub struct Fit<E: Emission, S: States = Indexed, Model = Hmm<E, S>> {
     /// The parts that moved at first and were then left without evidence, as the data went to
     /// other states or components. Their values say nothing about the data.
     pub abandoned: Vec<Kept<S::State>>,
+    /// The parameters that ended at a floor, each as a [`Part::Parameter`]: one that you set or,
+    /// under a [`Learner`](crate::Learner), the narrowest that the data's resolution allows.
+    pub floored: Vec<Part>,
     /// Two states that began with the same emission, and that training did not tell apart.
     pub alike: Option<(S::State, S::State)>,
     pub(super) freedom: Freedom<E, S>,
@@ -33,14 +36,29 @@ impl<E: Emission, S: States, Model> Fit<E, S, Model> {
         self.history.rows[self.history.rows.len() - 1].log_likelihood.clone()
     }
 
+    pub(crate) fn state_names(&self) -> &[String] {
+        self.freedom.model.state_names()
+    }
+
     pub(super) fn height(&self) -> f64 {
         self.history.rows[self.history.rows.len() - 1].height()
     }
 
     /// The same fit, with what `wrap` makes of its model.
     pub(super) fn map<Other>(self, wrap: impl FnOnce(Model) -> Other) -> Fit<E, S, Other> {
-        let Self { model, history, stop, kept, abandoned, alike, freedom, observations } = self;
-        Fit { model: wrap(model), history, stop, kept, abandoned, alike, freedom, observations }
+        let Self { model, history, stop, kept, abandoned, floored, alike, freedom, observations } =
+            self;
+        Fit {
+            model: wrap(model),
+            history,
+            stop,
+            kept,
+            abandoned,
+            floored,
+            alike,
+            freedom,
+            observations,
+        }
     }
 }
 
@@ -68,6 +86,20 @@ pub enum Stop {
 #[derive(Clone, Debug)]
 pub struct History<E: Emission, S: States = Indexed> {
     pub(crate) rows: Vec<Iteration<E, S>>,
+}
+
+impl<E: Emission, S: States> History<E, S> {
+    /// Puts first an `earlier` climb that led to where this one began. Where the model was shaken
+    /// between the two, the updates that only won back the loss are left out.
+    pub(super) fn follow(&mut self, earlier: Self) {
+        let Some(last) = self.rows.pop() else { return };
+        let mut rows = earlier.rows;
+        rows.retain(|row| row.height() <= last.height());
+        let reached = rows.last().map_or(f64::NEG_INFINITY, Iteration::height);
+        rows.extend(self.rows.drain(..).skip_while(|row| row.height() <= reached));
+        rows.push(last);
+        self.rows = rows;
+    }
 }
 
 impl<E: Emission, S: States> std::ops::Deref for History<E, S> {

@@ -8,6 +8,7 @@ mod counts;
 mod criteria;
 mod data;
 mod fit;
+mod floors;
 mod kept;
 mod labelled;
 mod learn;

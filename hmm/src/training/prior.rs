@@ -28,6 +28,8 @@ pub struct Prior {
     pub(super) transitions: f64,
     symbols: f64,
     observations: Vec<Imagined>,
+    /// The first argument that was out of range, for training to refuse.
+    mistake: Option<Error>,
 }
 
 #[derive(Clone, Debug)]
@@ -79,13 +81,15 @@ impl Prior {
     /// Has every state see `weight` numbers of this mean and variance: for a Gaussian, the
     /// normal-inverse-gamma prior. It keeps the variance from collapsing.
     pub fn gaussian(self, mean: f64, variance: f64, weight: f64) -> Self {
-        self.observation(mean - variance.sqrt(), weight / 2.0)
+        self.checking(&[(mean, variance)], weight)
+            .observation(mean - variance.sqrt(), weight / 2.0)
             .observation(mean + variance.sqrt(), weight / 2.0)
     }
 
     /// Has every state see `weight` vectors whose independent dimensions have these means and
     /// variances, given as a pair for each dimension.
     pub fn gaussian_vector(mut self, dimensions: &[(f64, f64)], weight: f64) -> Self {
+        self = self.checking(dimensions, weight);
         let count = dimensions.len() as f64;
         for (dimension, (_, variance)) in dimensions.iter().enumerate() {
             for side in [-1.0, 1.0] {
@@ -94,6 +98,23 @@ impl Prior {
                 self = self.observation(point, weight / (2.0 * count));
             }
         }
+        self
+    }
+
+    /// Notes a mistake in the values as they were given, before they become observations.
+    fn checking(mut self, dimensions: &[(f64, f64)], weight: f64) -> Self {
+        let check = |&(mean, variance): &(f64, f64)| match variance {
+            _ if !mean.is_finite() => {
+                Err(error!(Setting, "the prior has a mean of {mean}; give a finite one"))
+            }
+            0.0..=f64::MAX => Ok(()),
+            _ => Err(error!(
+                Setting,
+                "the prior has a variance of {variance}; give finite, positive variances"
+            )),
+        };
+        let checked = check_weight(weight).and_then(|()| dimensions.iter().try_for_each(check));
+        self.mistake = self.mistake.or(checked.err());
         self
     }
 
@@ -117,18 +138,19 @@ impl Prior {
         self.weights().all(|weight| weight == 0.0)
     }
 
+    /// Whether it shows every state several observations, which keeps a spread from collapsing.
+    pub(super) fn spreads_every_state(&self) -> bool {
+        self.observations.iter().filter(|own| own.state.is_none() && own.weight > 0.0).count() > 1
+    }
+
     /// Whether it says something of one state alone.
     pub(super) fn singles_out(&self, state: usize) -> bool {
         self.observations.iter().any(|imagined| imagined.state == Some(state))
     }
 
     pub(super) fn check<E: Emission, S: States>(&self, model: &Hmm<E, S>) -> Result<()> {
-        if let Some(weight) = self.weights().find(|w| !(w.is_finite() && *w >= 0.0)) {
-            return Err(error!(
-                Setting,
-                "the prior has a weight of {weight}; give finite weights of at least 0"
-            ));
-        }
+        self.mistake.clone().map_or(Ok(()), Err)?;
+        self.weights().try_for_each(check_weight)?;
         if self.symbols > 0.0 && model.emissions[0].symbols().is_none() {
             return Err(error!(
                 Setting,
@@ -230,9 +252,16 @@ impl Imagined {
         }
         model.check_observation(self.value::<E>()?).map_err(|error: Error| {
             let cause = error.without_remedy();
-            error!(Setting, "in the prior {cause}; give valid observations and positive variances")
+            error!(Setting, "in the prior {cause}; give observations that the model can take")
         })
     }
+}
+
+fn check_weight(weight: f64) -> Result<()> {
+    if weight.is_finite() && weight >= 0.0 {
+        return Ok(());
+    }
+    Err(error!(Setting, "the prior has a weight of {weight}; give finite weights of at least 0"))
 }
 
 /// The shortest decimal that reads back as a finite float.

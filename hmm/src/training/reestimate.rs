@@ -11,9 +11,8 @@
 use super::BaumWelch;
 use super::blocks::Block;
 use crate::Result;
-use crate::emission::leaves::selects;
 use crate::emission::probabilities::sum;
-use crate::emission::{Emission, Evidence, Member, Rules};
+use crate::emission::{Emission, Evidence, Member, Rules, Safeguard};
 use crate::engine::{Number, Totals};
 use crate::model::{Hmm, SharedParameters, SharedRow, States};
 use crate::number::{Real, Semiring};
@@ -90,8 +89,11 @@ impl<T: Real> Rules<T> for EmissionRules<'_> {
     }
 
     fn floor(&self, parameter: &str) -> Option<T> {
-        let floor = self.settings.floors.iter().rfind(|(name, _)| selects(name, parameter));
-        floor.map(|&(_, floor)| T::from_f64(floor))
+        self.settings.floor_of(parameter).map(T::from_f64)
+    }
+
+    fn safeguard(&self, parameter: &str) -> Option<&Safeguard> {
+        self.settings.safeguards.get(parameter)
     }
 
     fn observations(&self) -> f64 {

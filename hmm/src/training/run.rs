@@ -11,7 +11,7 @@ use crate::Result;
 use crate::emission::Emission;
 use crate::engine::Totals;
 use crate::limits::{self, EXACT_BITS, EXACT_UPDATE_BITS};
-use crate::model::{Hmm, States};
+use crate::model::{Hmm, Part, States};
 use crate::number::{Precision, Real, Semiring};
 
 type Watch<'a, E, S> = &'a mut dyn FnMut(&Progress<'_, E, S>) -> ControlFlow<()>;
@@ -66,12 +66,14 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             };
         };
         let alike = self.alike(given, &now);
+        let floored = settings.floored(&now.model).into_iter();
         let fit = Fit {
             model: now.model,
             history: History { rows },
             stop: if alike.is_some() && stop == Stop::Converged { Stop::StatesAlike } else { stop },
             kept: now.idle.parts(false).collect(),
             abandoned: now.idle.parts(true).collect(),
+            floored: floored.map(|own| Part::Parameter(own.state, own.path)).collect(),
             alike,
             freedom: Freedom::new(given, settings.stationary),
             observations: self.extent.observations,
@@ -137,11 +139,19 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             if gain < -ROUNDING * (now.abs() + observations) {
                 return Some(Stop::LikelihoodFell);
             }
+            let (score, least) =
+                (|row: usize| rows[row].log_likelihood.to_f64(), settings.tolerance * observations);
+            // Beside a vast prior the objective has no digits left for the data.
+            let is_swamped = !settings.viterbi
+                && ROUNDING * (now - score(updates)).abs()
+                    > least.max(ROUNDING * score(updates).abs());
+            let change = |since: usize| match is_swamped {
+                true => (score(updates) - score(since)).abs(),
+                false => now - rows[since].height(),
+            };
             // Any three accelerated updates include a try at a leap.
             let earlier = updates.checked_sub(if settings.accelerate { 3 } else { 1 });
-            let is_small =
-                |row: usize| now - rows[row].height() < settings.tolerance * observations;
-            if gain <= 0.0 || earlier.is_some_and(is_small) {
+            if change(updates - 1) <= 0.0 || earlier.is_some_and(|row| change(row) < least) {
                 return Some(Stop::Converged);
             }
         }

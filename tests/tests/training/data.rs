@@ -71,3 +71,17 @@ pub fn assert_refused<X>(result: hmm::Result<X>, kind: hmm::ErrorKind, words: &s
     let error = result.err().expect("the call should be refused");
     assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
 }
+
+/// A column of a table in the data folder.
+pub fn column(file: &str, index: usize) -> Vec<f64> {
+    let records = csv::Reader::from_path(hmm_tests::data_file(file)).unwrap().into_records();
+    records.map(|record| record.unwrap()[index].parse().unwrap()).collect()
+}
+
+/// Daily, in per cent.
+pub fn dax_returns() -> Vec<f64> {
+    column("stocks/eustock.csv", 0)
+        .windows(2)
+        .map(|pair| 100.0 * (pair[1] / pair[0]).ln())
+        .collect()
+}

@@ -16,10 +16,12 @@ fn tagged() -> [Vec<Labelled<usize, usize>>; 3] {
 
 #[test]
 fn fully_labelled_data_are_counted_exactly() {
-    let model = Hmm::<Categorical<Exact>>::from_labelled(&tagged()).unwrap();
+    let model = Learner::new().fit::<Categorical<Exact>>(2, &tagged()).unwrap().fit.model;
     let rows = vec![fractions("3/4 1/4"), fractions("1/2 1/2")];
     let emissions = vec![die("2/3 1/6 1/6"), die("0 1/3 2/3")];
     assert_eq!(model, Hmm::from_rows(fractions("2/3 1/3"), rows, emissions).unwrap());
+    let opened = Hmm::<Categorical<Exact>>::from_labelled(&tagged()).unwrap();
+    assert_eq!(opened.emissions(), [die("2/3 1/6 1/6"), die("1/12 11/36 11/18")]);
 
     let numbers = [label(&[1.0, 2.0, 10.0, 14.0], &[0, 0, 1, 1])];
     let model = Hmm::<Gaussian<Exact>>::from_labelled(&numbers).unwrap();

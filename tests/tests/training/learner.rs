@@ -160,7 +160,6 @@ fn what_cannot_be_fitted_is_refused() {
     assert_refused(fit(0, &[1.0, 2.0]), Setting, "0 states");
     assert_refused(fit(2, &[1.0, 2.0, f64::NAN, 3.0]), Observation, "step 2");
     assert_refused(fit(2, &[5.0; 20]), Collapse, "floor");
-    assert_refused(fit(2, &[1.0, 1.0, 1.0, 1.0, 9.0, 9.0, 9.0, 9.0]), Collapse, "floor");
     assert_refused(Learner::new().fit::<Categorical>(2, &[[0, usize::MAX]]), Limit, "limit");
     assert_refused(
         Learner::new().restarts(0).fit::<Poisson>(2, &[EARTHQUAKES]),

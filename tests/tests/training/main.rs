@@ -2,11 +2,15 @@
 
 mod counts;
 mod data;
+mod evidence;
 mod families;
 mod findings;
 mod labelled;
 mod learner;
+mod levels;
+mod opening;
 mod priors;
 mod rounding;
 mod running;
+mod search;
 mod stationary;

@@ -78,7 +78,7 @@ fn the_earthquake_fits_match_the_published_ones() {
             learner.fit::<Poisson>(states, &[EARTHQUAKES]).unwrap();
         assert_prints([fit.log_likelihood(), fit.aic(), fit.bic()], scores);
         assert_prints(model.emissions().iter().map(Poisson::rate), rates);
-        assert_prints([model.start(0)], start);
+        assert_prints([fit.model.start(0)], start);
         assert_eq!(model, model.with_stationary_start().unwrap());
     }
     let fit = BaumWelch::new().stationary().fit(&poissons(&[10.0, 30.0]), &[EARTHQUAKES]).unwrap();

@@ -5,9 +5,13 @@ mod blanks;
 mod clusters;
 mod flat;
 mod from_data;
+mod opening;
 mod order;
 mod race;
+mod regroup;
+mod runner;
 mod sample;
+mod spikes;
 mod starts;
 mod sweep;
 
@@ -15,14 +19,19 @@ pub use from_data::{FromData, Sizes};
 pub use race::Restarts;
 pub use sweep::Sweep;
 
+use std::borrow::Borrow;
+use std::ops::ControlFlow;
+
 use super::criteria::Freedom;
 use super::data::{Extent, check_observed};
+use super::pooled::Pooled;
 use super::{BaumWelch, Fit};
 use crate::Result;
-use crate::emission::{Emission, Label, Sequence, Step};
-use crate::engine::{Number, Source};
+use crate::emission::probabilities::sum;
+use crate::emission::{Emission, Label, Parameter, Safeguards, Sequence, Step, too_few_points};
+use crate::engine::{Number, Source, Totals};
 use crate::error::error;
-use crate::model::{Hmm, Indexed, States};
+use crate::model::{Hmm, Indexed, Part, States};
 use crate::number::{Precision, Real};
 use starts::Starts;
 
@@ -54,18 +63,20 @@ pub struct Learner {
     training: BaumWelch,
 }
 
-/// What a [`Learner`] returns.
+/// What a [`Learner`] returns. It prints the model, and how that was reached.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Learned<E: Emission, S: States = Indexed> {
     /// The model to use on new sequences.
     ///
-    /// The likeliest start for one sequence is certain of one state, and would force every other
-    /// sequence to begin there too. So this is the model of [`fit`](Self::fit) with one more
-    /// sequence counted in its start, spread evenly over the states that may begin. A start that
-    /// is frozen, stationary, under a prior or counted from labels is left as it is.
+    /// The likeliest model rules out whatever the data did not happen to show, such as any other
+    /// first state. In this one no entry that the structure allows, in a row of K that was counted
+    /// n times, is below 1 / (K·(n + 1)). What is frozen or under a prior is left as it is.
     pub model: Hmm<E, S>,
-    /// The likeliest model, with the history of its last updates.
+    /// The parts of the likeliest model that were raised to make [`model`](Self::model): the
+    /// start, rows, and parameters of emissions.
+    pub raised: Vec<Part>,
+    /// The likeliest model, with the history of its whole climb.
     pub fit: Fit<E, S>,
     /// What became of the restarts.
     pub restarts: Restarts,
@@ -119,10 +130,11 @@ impl Learner {
     }
 
     /// Fits a model of the family `E` in which any of the `states` may follow any other. They
-    /// come in order of their mean observation, unless steps are labelled.
+    /// come in order of their mean observation, or of spread where those are alike, unless steps
+    /// are labelled.
     ///
     /// # Errors
-    /// There are too few observations for the states or components, every restart collapses,
+    /// There are too few observations for the states or components, all are equal,
     /// there is something to search for and the number type is not `f64`, or as for
     /// [`BaumWelch::fit`].
     pub fn fit<E: FromData>(
@@ -151,23 +163,29 @@ impl Learner {
         training.bar = training.bar.shown(None);
         (0..sequences.len()).try_for_each(|index| topology.batch(sequences).check(index))?;
         check_observed(observations)?;
+        training.safeguards = safeguards(topology, &training, sequences);
         let starts = Starts::new(topology, sequences, &training, is_labelled)?;
-        let (best, restarts) = match starts.only() {
-            Some(only) => (only.clone(), Restarts::ONE),
-            None => self.search(&starts, &training, sequences)?,
+        let (best, climb, restarts) = match starts.only() {
+            Some(only) => (only.clone(), None, Restarts::ONE),
+            None => self.search(&starts).map(|(fit, own)| (fit.model, Some(fit.history), own))?,
         };
-        let mut fit = training.fit(&best, sequences)?;
+        let (mut fit, totals) =
+            training.counted_fit(&best, sequences, |_| ControlFlow::Continue(()))?;
+        if is_labelled {
+            check_points(&fit, &totals)?;
+        }
+        climb.into_iter().for_each(|earlier| fit.history.follow(earlier));
         fit.freedom = Freedom::new(topology, training.stationary);
-        let model = if is_labelled { fit.model.clone() } else { starts.opened(&fit.model) };
-        Ok(Learned { model, fit, restarts })
+        let (model, raised) = opening::opened(&fit.model, topology, &totals, &training)?;
+        Ok(Learned { model, raised, fit, restarts })
     }
 
+    /// The best fit of all the restarts, with its states in order.
     fn search<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>(
         &self,
         starts: &Starts<'_, E, S, Q>,
-        training: &BaumWelch,
-        sequences: &[Q],
-    ) -> Result<(Hmm<E, S>, Restarts)> {
+    ) -> Result<(Fit<E, S>, Restarts)> {
+        let Starts { topology, sequences, training, .. } = *starts;
         if E::Number::PRECISION != Precision::Rounded {
             return Err(error!(
                 Setting,
@@ -181,20 +199,70 @@ impl Learner {
             let most = race::MOST_RESTARTS;
             return Err(error!(Setting, "there are {count} restarts; ask for 1 to {most}"));
         }
-        let race = |count| race::run(starts, training, sequences, count, self.seed);
+        let race = |count| race::run(starts, count, self.seed);
         let heat = (self.restarts.is_none() && count >= 3 * HEAT).then(|| race(HEAT));
-        let (best, restarts) = match heat {
-            Some(Ok((best, restarts))) if restarts.reached_best + 1 >= HEAT => (best, restarts),
+        let (mut best, mut restarts) = match heat {
+            Some(Ok((best, restarts)))
+                if restarts.reached_best + 1 >= HEAT && best.flaws == Default::default() =>
+            {
+                (best, restarts)
+            }
             _ => race(count)?,
         };
-        Ok((order::sorted(&best, starts.topology, training, sequences)?, restarts))
+        let sets = order::interchangeable(topology, training, sequences);
+        if 2 * restarts.reached_best <= restarts.started.max(2)
+            && let Some(higher) = starts.regrouped(&best, &sets)
+        {
+            (best, restarts.reached_best) = (higher, 1);
+        }
+        order::sort(&mut best.fit, &sets, sequences)?;
+        Ok((best.fit, restarts))
     }
 }
 
+/// The family's safeguards for these data.
+fn safeguards<E: Emission, S: States>(
+    topology: &Hmm<E, S>,
+    training: &BaumWelch,
+    sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
+) -> Safeguards {
+    let counted = sequences.iter().filter(|sequence| sequence.weight() > 0.0);
+    let observed: Vec<_> =
+        counted.flat_map(Sequence::steps).filter_map(Step::observation).collect();
+    let safeguards = E::safeguards(&Vec::from_iter(observed.iter().map(Borrow::borrow)));
+    // A prior on the spread holds up each state, but not each component of a mixture.
+    match training.prior.spreads_every_state()
+        && topology.blocks().iter().all(|x| x.component.is_none())
+    {
+        true => safeguards.unbounded(),
+        false => safeguards,
+    }
+}
+
+/// Refuses a covariance that is at its floor only because its state was given too few points.
+fn check_points<E: Emission, S: States>(fit: &Fit<E, S>, totals: &Totals<E::Number>) -> Result<()> {
+    let mut pooled = Pooled::new(&fit.model.structure, &totals.emissions);
+    for part in &fit.floored {
+        let Part::Parameter(state, path) = part else { continue };
+        for leaf in fit.model.emissions[*state].parameters().leaves() {
+            let Parameter::Matrix(rows) = &*leaf.value else { continue };
+            let points = sum(pooled.counts(*state, &leaf, |tally| vec![tally.total().clone()]));
+            let points = E::Number::narrow(&points).to_f64();
+            if leaf.path == *path
+                && leaf.component.is_none()
+                && (1.5..rows.len() as f64 + 0.5).contains(&points)
+            {
+                return Err(too_few_points(points, rows.len()).in_state(&fit.state_names()[*state]));
+            }
+        }
+    }
+    Ok(())
+}
+
 impl<E: FromData> Hmm<E> {
-    /// The model whose probabilities are the shares counted in fully labelled data: exact in
-    /// `Exact`. Its states are 0 to the highest label. For pseudocounts or declared states, use
-    /// a [`Learner`].
+    /// The model whose probabilities are the shares counted in fully labelled data, with what was
+    /// never seen raised as in [`Learned::model`]. It is exact in `Exact`. Its states are 0 to the
+    /// highest label. For the plain shares, pseudocounts or declared states, use a [`Learner`].
     ///
     /// # Errors
     /// A step has no label, or as for [`Learner::fit`].

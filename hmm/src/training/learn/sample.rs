@@ -90,6 +90,15 @@ impl Sample {
         Self { steps, pieces, symbols, scores: raw.map_columns(standardised), ranks }
     }
 
+    pub(super) fn dimensions(&self) -> usize {
+        self.scores.dimensions
+    }
+
+    /// Each step's standard scores.
+    pub(super) fn scores(&self) -> &Points {
+        &self.scores
+    }
+
     pub(super) fn has_symbols(&self) -> bool {
         self.symbols.len() == self.steps.len()
     }

@@ -17,10 +17,11 @@ use crate::emission::{Emission, Sequence, Step, Tally};
 use crate::engine::{Chain, Number, Totals};
 use crate::error::error;
 use crate::model::{Hmm, States};
-use crate::number::Field;
+use crate::number::{Field, Real};
 use crate::text::{counted, there_are};
 use crate::training::BaumWelch;
 use crate::training::blocks::Block;
+use crate::training::data::weighted_sum;
 use crate::training::observe::count_if_possible;
 
 /// About the most observations that are counted for one state or component.
@@ -28,15 +29,16 @@ const COUNTED: usize = 1024;
 
 pub(super) struct Starts<'a, E: Emission, S: States, Q> {
     pub(super) topology: &'a Hmm<E, S>,
-    sequences: &'a [Q],
-    training: &'a BaumWelch,
+    pub(super) sequences: &'a [Q],
+    pub(super) training: &'a BaumWelch,
     /// All the data, as seen by each state.
     pooled: Vec<Tally<E::Number>>,
     /// The topology with every state and component fitted to all the data.
-    flat: Hmm<E, S>,
+    pub(super) flat: Hmm<E, S>,
     components: usize,
     states_are_known: bool,
     sample: OnceLock<Sample>,
+    flat_score: OnceLock<f64>,
 }
 
 /// Refuses `observations` where `states` need more.
@@ -47,8 +49,8 @@ pub(super) fn check_enough(observations: usize, needed: usize, states: usize) ->
     let (given, states) = (there_are(observations, "observation"), counted(states, "state"));
     Err(error!(
         TooLittleData,
-        "{given}, and a model of this family with {states} needs at least {needed}; give more \
-         data, or ask for fewer states or components"
+        "{given}, too few: a model of this family with {states} needs at least {needed}; give \
+         more data, or ask for fewer states or components"
     ))
 }
 
@@ -83,6 +85,7 @@ where
             components,
             states_are_known: is_labelled || states == 1,
             sample: OnceLock::new(),
+            flat_score: OnceLock::new(),
         })
     }
 
@@ -91,19 +94,44 @@ where
         (self.states_are_known && self.components == 1).then_some(&self.flat)
     }
 
+    pub(super) fn sample(&self) -> &Sample {
+        self.sample.get_or_init(|| Sample::new(self.sequences))
+    }
+
+    /// The log-likelihood of the model whose states are all alike.
+    pub(super) fn flat_score(&self) -> f64 {
+        // Scoring may share work between threads, so it must not run while others wait on the cell.
+        self.flat_score.get().copied().unwrap_or_else(|| {
+            let score = weighted_sum(self.flat.log_likelihood_each(self.sequences), self.sequences);
+            *self.flat_score.get_or_init(|| score.map_or(f64::NEG_INFINITY, |own| own.to_f64()))
+        })
+    }
+
     /// The start of this number.
     pub(super) fn draw(&self, restart: usize, rng: &mut Generator) -> Result<Hmm<E, S>> {
-        let sample = self.sample.get_or_init(|| Sample::new(self.sequences));
+        let sample = self.sample();
         let points = sample.points(restart % 8 >= 4, rng);
         let states = guess(sample, &points, &self.flat.chain.transitions.map(|_| ()), restart, rng);
-        let mut members = vec![Vec::new(); self.flat.state_count()];
-        states.iter().enumerate().for_each(|(index, &state)| members[state].push(index));
-        let mut totals = self.chain_totals(sample, &states, 10f64.powf(-3.0 * rng.random::<f64>()));
-
-        // A share of all the data keeps every observation possible and every variance above 0.
+        let stray = 10f64.powf(-3.0 * rng.random::<f64>());
         let share =
             10f64.powf(-rng.random_range(0.5..if sample.has_symbols() { 2.0 } else { 4.0 }));
-        let parts: Vec<_> = members.iter().map(|own| self.split(own, &points, rng)).collect();
+        self.of_guess(&states, &points, [stray, share], rng)
+    }
+
+    /// The start in which each step of the sample has its guessed state. There are `stray` times
+    /// as many changes of state again along all the edges, and each state sees a `share` of all
+    /// the data, which keeps every observation possible and every variance above 0.
+    pub(super) fn of_guess(
+        &self,
+        states: &[usize],
+        points: &Points,
+        [stray, share]: [f64; 2],
+        rng: &mut Generator,
+    ) -> Result<Hmm<E, S>> {
+        let (sample, mut members) = (self.sample(), vec![Vec::new(); self.flat.state_count()]);
+        states.iter().enumerate().for_each(|(index, &state)| members[state].push(index));
+        let mut totals = self.chain_totals(sample, states, stray);
+        let parts: Vec<_> = members.iter().map(|own| self.split(own, points, rng)).collect();
         let mut blocks = Vec::new();
         for component in 0..self.components {
             for (state, parts) in parts.iter().enumerate() {
@@ -122,7 +150,7 @@ where
     }
 
     /// The model with one more sequence in its start, spread over the states that may begin.
-    pub(super) fn opened(&self, model: &Hmm<E, S>) -> Hmm<E, S> {
+    pub(super) fn unsettled(&self, model: &Hmm<E, S>) -> Hmm<E, S> {
         if self.training.stationary || self.training.prior.start > 0.0 {
             return model.clone();
         }
