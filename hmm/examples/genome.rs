@@ -10,6 +10,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use hmm::prelude::*;
 use needletail::errors::{ParseError, ParseErrorKind};
 
@@ -41,7 +42,7 @@ type Record = (String, Vec<Option<Base>>);
 fn explained(error: ParseError) -> String {
     let remedy = match error.kind {
         ParseErrorKind::UnknownFormat => {
-            "FASTA begins with `>`, so remove any blank line or byte-order mark before that"
+            "FASTA begins with `>`, so remove whatever stands before that"
         }
         ParseErrorKind::UnexpectedEnd => {
             "the last record has no bases, or lines end in CR alone and need LF or CRLF"
@@ -51,8 +52,11 @@ fn explained(error: ParseError) -> String {
     format!("{error}\n{remedy}")
 }
 
-fn read_records(file: impl Read + Send) -> Result<Vec<Record>> {
-    let mut reader = needletail::parse_fastx_reader(file).map_err(explained)?;
+fn read_records(file: impl Read) -> Result<Vec<Record>> {
+    // This heeds a byte-order mark, and passes any other file on as it is.
+    let mut bytes = Vec::new();
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
+    let mut reader = needletail::parse_fastx_reader(bytes.trim_ascii_start()).map_err(explained)?;
     let mut records = Vec::new();
     while let Some(record) = reader.next() {
         let record = record.map_err(explained)?;
@@ -121,9 +125,10 @@ fn main() -> ExitCode {
 fn a_file_is_read_or_its_fault_is_named() {
     let read = |text: &str| read_records(text.as_bytes()).map_err(|error| error.to_string());
     let expected = vec![("a".to_owned(), vec![Some(Base::A), None, Some(Base::G)])];
-    assert_eq!(read(">a first\r\naN\r\nG\r\n"), Ok(expected));
-    assert!(read("\n>a\nACGT\n").unwrap_err().contains("blank line"));
-    assert!(read("\u{feff}>a\nACGT\n").unwrap_err().contains("byte-order mark"));
+    for before in ["", "\n", "\u{feff}", "\u{feff}\r\n"] {
+        assert_eq!(read(&format!("{before}>a first\r\naN\r\nG\r\n")), Ok(expected.clone()));
+    }
+    assert!(read("ACGT\n").unwrap_err().contains("begins with `>`"));
     assert!(read(">a\rACGT\r").unwrap_err().contains("CR alone"));
     assert!(read(">a\nACJT\n").unwrap_err().contains("record a at line 1, base 3"));
 }

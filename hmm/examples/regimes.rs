@@ -2,15 +2,18 @@
 //!
 //!     cargo run --release --example regimes -- FILE COLUMN [--states K] [--seed S] [--svg OUT]
 //!
-//! The first row names the columns. An empty cell, or `NA`, is a missing value. Without `--states`
+//! A row names the columns, which commas, semicolons or tabs divide; with semicolons, numbers may
+//! have decimal commas. An empty cell, or `NA`, is a missing value.
+//! Without `--states`
 //! it tries 1 to 6 regimes, and keeps the number with the lowest BIC.
 
 use std::error::Error;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{fs, iter};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use hmm::prelude::*;
 use hmm::report::Table;
 use lexopt::prelude::*;
@@ -21,8 +24,8 @@ const USAGE: &str = "usage: regimes FILE COLUMN [--states K] [--seed S] [--svg O
 const MOST_STATES: usize = 6;
 /// How spreadsheets, R, pandas and databases write a missing value.
 const MISSING: [&str; 6] = ["", "NA", "N/A", "#N/A", "NaN", "null"];
-const FORMAT: &str = "the file must be UTF-8 text with commas between its columns, and their \
-                      names in the first row";
+const FORMAT: &str = "to be sure of how it is read, save the file as UTF-8 text with commas between \
+                      its columns, and their names in the first row";
 
 struct Options {
     file: PathBuf,
@@ -64,7 +67,7 @@ fn options() -> Result<Options> {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let read = || column(&String::from_utf8_lossy(&fs::read(&options.file)?), &options.column);
+    let read = || column(fs::File::open(&options.file)?, &options.column);
     let values = read().map_err(|error| format!("{}: {error}", options.file.display()))?;
     let counts = options.states.map_or(1..=MOST_STATES, |count| count..=count);
     let sweep = Learner::new().seed(options.seed).sweep::<Gaussian>(counts, &[&values])?;
@@ -96,13 +99,19 @@ fn run(options: &Options) -> Result<()> {
 }
 
 /// The values under a heading. Empty rows at the end of the file are not steps.
-fn column(text: &str, name: &str) -> Result<Vec<Option<f64>>> {
-    let headings = reader(text).headers()?.clone();
+fn column(file: impl Read, name: &str) -> Result<Vec<Option<f64>>> {
+    let mut bytes = Vec::new();
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let dialect = csv_nose::Sniffer::new().sniff_bytes(text.as_bytes())?.dialect;
+    let (delimiter, preamble) = (dialect.delimiter, dialect.header.num_preamble_rows);
+    let text = text.splitn(preamble + 1, '\n').last().unwrap_or_default();
+    let headings = reader(text, delimiter).headers()?.clone();
     let index = position(&headings, name)?;
     // With one column an empty cell is a blank line, which the reader would skip.
     let text = if headings.len() == 1 { &quote_blank_lines(text) } else { text };
     let (mut values, mut steps) = (Vec::new(), 0);
-    for (row, record) in iter::zip(2.., reader(text).records()) {
+    for (row, record) in iter::zip(preamble + 2.., reader(text, delimiter).records()) {
         let record = record?;
         let is_empty = record.iter().all(str::is_empty);
         if record.len() != headings.len() {
@@ -114,16 +123,21 @@ fn column(text: &str, name: &str) -> Result<Vec<Option<f64>>> {
                 format!("row {row} has {cells} cells for {columns} columns; {FORMAT}").into()
             );
         }
-        let cell = &record[index];
-        values.push(number(cell).map_err(|error| format!("row {row}: {error}"))?);
+        values.push(
+            number(&record[index], delimiter).map_err(|error| format!("row {row}: {error}"))?,
+        );
         steps = if is_empty { steps } else { values.len() };
     }
     values.truncate(steps);
     Ok(values)
 }
 
-fn reader(text: &str) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes())
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .trim(csv::Trim::All)
+        .flexible(true)
+        .from_reader(text.as_bytes())
 }
 
 fn quote_blank_lines(text: &str) -> String {
@@ -146,11 +160,13 @@ fn position(headings: &csv::StringRecord, name: &str) -> Result<usize> {
     }
 }
 
-fn number(cell: &str) -> Result<Option<f64>> {
+fn number(cell: &str, delimiter: u8) -> Result<Option<f64>> {
     if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
         return Ok(None);
     }
-    let value = cell.parse().ok().filter(|value: &f64| value.is_finite());
+    // Elsewhere a comma could as well divide thousands.
+    let digits = if delimiter == b';' { &cell.replace(',', ".") } else { cell };
+    let value = digits.parse().ok().filter(|value: &f64| value.is_finite());
     let remedy = "write it like -1234.5, or leave the cell empty";
     Ok(Some(value.ok_or_else(|| format!("{cell:?} is not a finite number; {remedy}"))?))
 }
@@ -163,21 +179,29 @@ fn empty_cells_are_missing_however_the_file_was_saved() {
         "\"a, b\", x \n\"1,2\", 1.5\n,\n3,\"-2e0\"",
         "DAY,X\n1,1.5\n  \n2,\n\n3,-2\n",
         "x\n1.5\n\n-2\n\n",
+        "day;x\n1;1,5\n2;\n3;-2\n",
+        "day\tx\n1\t1.5\n2\tNA\n3\t-2\n",
+        "Readings of March\nday,x\n1,1.5\n2,\n3,-2\n",
+        "Readings of March\n\nday,x\n1,1.5\n2,\n3,-2\n",
         "\u{feff}x\r\n1.5\r\n\r\n-2\r\n",
     ] {
-        assert_eq!(column(text, "x").unwrap(), [Some(1.5), None, Some(-2.0)], "{text:?}");
+        assert_eq!(
+            column(text.as_bytes(), "x").unwrap(),
+            [Some(1.5), None, Some(-2.0)],
+            "{text:?}"
+        );
     }
 }
 
 #[test]
 fn what_could_be_misread_is_refused() {
     for (text, cause) in [
-        ("day;x\n1;1,5\n", "only [\"day;x\"]"),
+        ("day,y\n1,1.5\n", "only [\"day\", \"y\"]"),
         ("x\n1\n1,5\n", "row 3 has 2 cells"),
         ("day,x\n1,\"1,234\"\n", "row 2: \"1,234\" is not"),
         ("x\ninf\n", "row 2: \"inf\" is not"),
         ("x,x\n1,2\n", "2 columns are called"),
     ] {
-        assert!(column(text, "x").unwrap_err().to_string().contains(cause), "{text:?}");
+        assert!(column(text.as_bytes(), "x").unwrap_err().to_string().contains(cause), "{text:?}");
     }
 }

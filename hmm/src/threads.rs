@@ -32,9 +32,42 @@ pub(crate) fn map<I: Send, R: Send>(
     slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
 }
 
+/// The threads that work can be shared between. Outside any pool it starts rayon's global one,
+/// and where the system refuses that, there is only the calling thread.
+#[cfg(feature = "threads")]
+pub(crate) fn count() -> usize {
+    use std::error::Error;
+    use std::io::ErrorKind::OutOfMemory;
+
+    /// A thread that starts in the last of the memory aborts on its first allocation.
+    const ROOM: u128 = 16 << 20;
+    static HAS_GLOBAL_POOL: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        let spawn = |thread: rayon_core::ThreadBuilder| match crate::limits::is_available(ROOM) {
+            true => std::thread::Builder::new().spawn(|| thread.run()).map(drop),
+            false => Err(OutOfMemory.into()),
+        };
+        // An error with no source says that the program has already started it.
+        let started = rayon_core::ThreadPoolBuilder::new().spawn_handler(spawn).build_global();
+        started.err().is_none_or(|error| error.source().is_none())
+    });
+    // Where there are no threads at all, rayon has a fallback of its own.
+    match cfg!(target_family = "wasm")
+        || rayon_core::current_thread_index().is_some()
+        || *HAS_GLOBAL_POOL
+    {
+        true => rayon_core::current_num_threads(),
+        false => 1,
+    }
+}
+
+#[cfg(not(feature = "threads"))]
+pub(crate) fn count() -> usize {
+    1
+}
+
 fn run_both(parallel: bool, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
     #[cfg(feature = "threads")]
-    if parallel && rayon_core::current_num_threads() > 1 {
+    if parallel && count() > 1 {
         rayon_core::join(left, right);
         return;
     }

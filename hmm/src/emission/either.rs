@@ -173,6 +173,10 @@ where
 impl<A: Sample, B: Sample<Number = A::Number, Observation = A::Observation>> Sample
     for Either<A, B>
 {
+    fn check_sample(&self) -> Result<()> {
+        both!(self, family => family.check_sample())
+    }
+
     fn sample(&self, rng: &mut dyn rand::Rng) -> <A::Observation as ToOwned>::Owned {
         both!(self, family => family.sample(rng))
     }

@@ -150,6 +150,14 @@ pub(super) use convertible;
 
 /// A family from which observations can be drawn.
 pub trait Sample: Emission {
+    /// Whether [`sample`](Self::sample) draws what the family's data look like.
+    ///
+    /// # Errors
+    /// An observation depends on something that only the caller knows.
+    fn check_sample(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Draws one observation.
     fn sample(&self, rng: &mut dyn rand::Rng) -> <Self::Observation as ToOwned>::Owned;
 }

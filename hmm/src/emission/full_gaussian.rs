@@ -120,8 +120,8 @@ impl<T: Number> FullGaussian<T> {
         }
         Err(error!(
             Collapse,
-            "after the update the covariance is singular, as the state has too few distinct \
-             points, or dimension {dimension} of them is constant or follows from the others; drop \
+            "after the update the covariance is singular, as dimension {dimension} of the state's \
+             observations is constant or follows from the others, or too few of them differ; drop \
              that dimension, use fewer states or `DiagonalGaussian`, tie `covariance`, or add a \
              prior"
         ))

@@ -166,6 +166,10 @@ impl<T: Number, E: Emission<Number = T>> Emission for Mixture<E> {
 }
 
 impl<E: Sample> Sample for Mixture<E> {
+    fn check_sample(&self) -> Result<()> {
+        self.components.iter().try_for_each(E::check_sample)
+    }
+
     fn sample(&self, rng: &mut dyn rand::Rng) -> <E::Observation as ToOwned>::Owned {
         self.components[draw::index(&self.weights, rng)].sample(rng)
     }

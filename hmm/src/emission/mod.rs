@@ -26,7 +26,7 @@ mod multinomial;
 mod negative_binomial;
 mod normal;
 mod observation;
-mod parameters;
+pub(crate) mod parameters;
 mod poisson;
 pub(crate) mod probabilities;
 mod regression;

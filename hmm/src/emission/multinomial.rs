@@ -10,6 +10,7 @@ use super::{
 };
 use crate::Result;
 use crate::engine::Number;
+use crate::error::error;
 
 /// The distribution of a `u32` count for each of several outcomes.
 ///
@@ -102,8 +103,17 @@ impl<T: Number> Emission for Multinomial<T> {
     }
 }
 
-/// Draws one trial. [`sample_given`](Multinomial::sample_given) draws any number.
+/// One trial is no sample of real data, so a model refuses to draw it.
+/// [`sample_given`](Multinomial::sample_given) draws any number.
 impl<T: Number> Sample for Multinomial<T> {
+    fn check_sample(&self) -> Result<()> {
+        Err(error!(
+            Setting,
+            "a `Multinomial` does not know its number of trials; give those of each step to \
+             `Hmm::sample_given`, or one number to `Multinomial::sample_given`"
+        ))
+    }
+
     fn sample(&self, rng: &mut dyn rand::Rng) -> Vec<u32> {
         self.sample_given(1, rng)
     }

@@ -31,7 +31,8 @@ pub enum Parameter<T> {
     Vector(Vec<T>),
     /// A list of probabilities that sum to 1.
     Probabilities(Vec<T>),
-    /// A symmetric matrix, row by row.
+    /// A table, row by row: a symmetric matrix, rows of probabilities that each sum to 1, or any
+    /// other numbers.
     Matrix(Vec<Vec<T>>),
     /// A family inside a combinator.
     Family(Parameters<T>),
@@ -157,6 +158,11 @@ impl<T> Parameter<T> {
             }
         }
     }
+}
+
+pub(crate) fn is_symmetric<T: PartialEq>(rows: &[Vec<T>]) -> bool {
+    rows.iter().all(|row| row.len() == rows.len())
+        && (0..rows.len()).all(|i| (0..i).all(|j| rows[i][j] == rows[j][i]))
 }
 
 /// Refuses a parameter that is not finite, or for which `valid` is false.

@@ -54,6 +54,10 @@ pub(crate) fn check_row<T: Real>(what: &str, row: &[T]) -> Result<()> {
     ))
 }
 
+pub(crate) fn is_distribution<T: Real>(row: &[T]) -> bool {
+    check_row("", row).is_ok()
+}
+
 /// A row or a list of parameters in another number type.
 ///
 /// Nothing that is not zero becomes zero or infinite, and an inexact row that becomes precise is

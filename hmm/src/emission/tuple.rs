@@ -183,6 +183,11 @@ macro_rules! tuple {
         }
 
         impl<T: Number, $($E: Sample<Number = T>),+> Sample for ($($E,)+) {
+            fn check_sample(&self) -> Result<()> {
+                $(self.$index.check_sample()?;)+
+                Ok(())
+            }
+
             fn sample(&self, rng: &mut dyn rand::Rng) -> Self::Observation {
                 $name($(Some(self.$index.sample(rng))),+)
             }

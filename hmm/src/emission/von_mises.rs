@@ -11,18 +11,22 @@ use super::{
     Density, Emission, Group, Parameter, Parameters, Safeguards, Sample, Tally, density, draw,
     update,
 };
-use crate::Result;
 use crate::engine::Number;
+use crate::error::error;
 use crate::number::maximise::{peak, refuse_intervals};
 use crate::number::special::bessel;
 use crate::number::{Real, Semiring};
+use crate::{Error, Result};
 
 /// A circular variance below this is rounding error: the angles agree to 4 ulp of π.
 const LEAST_VARIANCE: f64 = 32.0 * f64::EPSILON * f64::EPSILON;
 
+/// 2π, and room for a file that rounded it up.
+const WIDEST: f64 = TAU + 1e-4;
+
 /// The von Mises distribution of an `f64` angle, in radians.
 ///
-/// It takes any finite angle. Samples, and means that training finds, are from −π to π.
+/// It takes angles from −2π to 2π, so that degrees are refused. Samples, and means that training finds, are from −π to π.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VonMises<T = f64> {
     mean: T,
@@ -83,6 +87,17 @@ impl<T: Number> VonMises<T> {
     }
 }
 
+#[cold]
+fn not_an_angle(angle: f64) -> Error {
+    check_finite(angle).err().unwrap_or_else(|| {
+        error!(
+            Observation,
+            "the angle is {angle:?}, beyond ±2π; convert degrees with `to_radians`, or wrap an angle \
+             of many turns with `rem_euclid(TAU)`"
+        )
+    })
+}
+
 /// sin((angle − mean) / 2)
 fn half_turn_sine<T: Real>(angle: &T, mean: &T) -> T {
     let half = |x: &T| x.times(&T::from_f64(0.5));
@@ -118,7 +133,7 @@ impl<T: Number> Emission for VonMises<T> {
 
     #[inline]
     fn check(&self, angle: &f64) -> Result<()> {
-        check_finite(*angle)
+        if angle.abs() <= WIDEST { Ok(()) } else { Err(not_an_angle(*angle)) }
     }
 
     fn density(&self, angle: &f64) -> Result<Density<T>> {

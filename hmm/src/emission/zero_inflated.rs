@@ -133,6 +133,10 @@ impl<T: Number, E: Emission<Number = T, Observation: Amount>> Emission for ZeroI
 }
 
 impl<E: Sample<Observation: Amount>> Sample for ZeroInflated<E> {
+    fn check_sample(&self) -> Result<()> {
+        self.inner.check_sample()
+    }
+
     fn sample(&self, rng: &mut dyn rand::Rng) -> E::Observation {
         if draw::uniform(rng) < self.zero.to_f64() { Zero::zero() } else { self.inner.sample(rng) }
     }

@@ -5,7 +5,8 @@ use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use crate::emission::{Emission, Label, Sample};
+use crate::emission::{Emission, Label, Multinomial, Sample};
+use crate::engine::Number;
 use crate::model::{Hmm, Indexed, States};
 use crate::number::Real;
 use crate::{Result, limits};
@@ -81,7 +82,20 @@ impl Exits {
 impl<E: Sample, S: States> Hmm<E, S> {
     /// Random steps, drawn as they are asked for, until the sequence takes `end` or `leak` or has
     /// `most_steps`. The generator is xoshiro256++, seeded through SplitMix64.
+    ///
+    /// # Panics
+    /// The family needs more than the model knows, as a [`Multinomial`] does its trials.
+    #[track_caller]
     pub fn sampler(&self, most_steps: usize, seed: u64) -> Sampler<E, S> {
+        self.try_sampler(most_steps, seed).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub(super) fn try_sampler(&self, most_steps: usize, seed: u64) -> Result<Sampler<E, S>> {
+        self.emissions.iter().try_for_each(E::check_sample)?;
+        Ok(self.walk(most_steps, seed))
+    }
+
+    fn walk(&self, most_steps: usize, seed: u64) -> Sampler<E, S> {
         let exits = |state| Exits::new(self, state);
         let mut sampler = Sampler {
             model: self.clone(),
@@ -98,7 +112,8 @@ impl<E: Sample, S: States> Hmm<E, S> {
     /// All the steps of [`sampler`](Self::sampler), and why they stopped.
     ///
     /// # Errors
-    /// So many steps could pass [`TABLE_BYTES`](limits::TABLE_BYTES).
+    /// So many steps could pass [`TABLE_BYTES`](limits::TABLE_BYTES), or the family needs more
+    /// than the model knows.
     pub fn sample(&self, most_steps: usize, seed: u64) -> Result<Simulation<Owned<E>, S::State>> {
         Ok(self.sample_each(1, most_steps, seed)?.remove(0))
     }
@@ -122,7 +137,7 @@ impl<E: Sample, S: States> Hmm<E, S> {
             most_steps.saturating_mul(step).saturating_add(sequence),
             "sequences of that length",
         )?;
-        let mut sampler = self.sampler(most_steps, seed);
+        let mut sampler = self.try_sampler(most_steps, seed)?;
         let simulate = |_| {
             let (states, observations) = sampler.by_ref().unzip();
             let simulation = sampler.simulation(states, observations);
@@ -130,6 +145,27 @@ impl<E: Sample, S: States> Hmm<E, S> {
             simulation
         };
         Ok((0..count).map(simulate).collect())
+    }
+}
+
+impl<T: Number, S: States> Hmm<Multinomial<T>, S> {
+    /// As [`sample`](Self::sample), with at most a step for each number of `trials`.
+    ///
+    /// # Errors
+    /// So many steps could pass [`TABLE_BYTES`](limits::TABLE_BYTES).
+    pub fn sample_given(
+        &self,
+        trials: &[u32],
+        seed: u64,
+    ) -> Result<Simulation<Vec<u32>, S::State>> {
+        limits::lists(trials.len(), self.emissions[0].size() * size_of::<u32>(), "steps")?;
+        let (mut sampler, mut steps) = (self.walk(trials.len(), seed), Vec::new());
+        while let Some((state, _)) = sampler.next() {
+            let counts = self.emission(state).sample_given(trials[steps.len()], &mut sampler.rng);
+            steps.push((state, counts));
+        }
+        let (states, observations) = steps.into_iter().unzip();
+        Ok(sampler.simulation(states, observations))
     }
 }
 

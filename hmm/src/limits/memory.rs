@@ -52,6 +52,18 @@ pub(crate) fn no_working_space(bytes: usize) -> Error {
     too_large(format_args!("a thread's working tables"), bytes as u128, remedy)
 }
 
+/// Refuses work whose own tables, called `what`, take about this much, if it is not to be had.
+pub(crate) fn room_for(what: &str, bytes: usize) -> Result<()> {
+    if bytes as u64 <= TABLE_BYTES && is_available(bytes as u128) {
+        return Ok(());
+    }
+    Err(too_large(
+        format_args!("{what}"),
+        bytes as u128,
+        "allow more memory, or use a smaller model",
+    ))
+}
+
 /// An empty table with room for all its entries, or an error where `Vec` would abort.
 pub(crate) fn reserved<C>(rows: usize, columns: usize) -> Result<Vec<C>> {
     table::<C, _>(rows, columns, |entries| {
@@ -91,7 +103,7 @@ pub(crate) fn heap_table(rows: usize, columns: usize, bytes: usize) -> Result<()
 
 /// Whether the allocator will give this much. Big integers and lists of lists take their memory in
 /// many small parts, of which none can fail without aborting, so the whole is asked for first.
-fn is_available(bytes: u128) -> bool {
+pub(crate) fn is_available(bytes: u128) -> bool {
     let mut trial = Vec::<u8>::new();
     let is_given = bytes < LONG_LIST_BYTES
         || usize::try_from(bytes).is_ok_and(|bytes| trial.try_reserve_exact(bytes).is_ok());

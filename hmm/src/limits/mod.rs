@@ -2,7 +2,11 @@
 
 mod memory;
 
-pub(crate) use self::memory::{filled, heap_table, list, lists, no_working_space, reserved, table};
+#[cfg(feature = "threads")]
+pub(crate) use self::memory::is_available;
+pub(crate) use self::memory::{
+    filled, heap_table, list, lists, no_working_space, reserved, room_for, table,
+};
 use crate::Result;
 use crate::error::error;
 

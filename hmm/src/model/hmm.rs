@@ -54,6 +54,7 @@ impl<E: Emission> Hmm<E> {
     ) -> Result<Self> {
         let structure = Structure::new(&chain, names, constraints, InstructionSet::best());
         structure.check(&chain, &emissions)?;
+        check_room(&chain, &emissions)?;
         Ok(Self::assemble(chain, emissions, structure.into()))
     }
 }
@@ -156,6 +157,14 @@ impl<E: Emission, S: States> Hmm<E, S> {
     pub fn emissions(&self) -> &[E] {
         &self.emissions
     }
+}
+
+/// Refuses to make a model of this size where there is no memory for one.
+pub(crate) fn check_room<E: Emission>(chain: &Chain<E::Number>, emissions: &[E]) -> Result<()> {
+    // The table of symbols has whole packs of states, and may be made twice over.
+    let symbols = emissions[0].symbols().map_or(0, <[_]>::len) * (3 * emissions.len() + 16);
+    let floats = symbols + 4 * chain.transitions.values().len() + 32 * emissions.len();
+    crate::limits::room_for("the tables of this model", floats * size_of::<f64>())
 }
 
 fn kernel<E: Emission>(emissions: &[E]) -> Option<Kernel> {

@@ -20,6 +20,7 @@ pub use constraints::{Part, Tie};
 #[doc(inline)]
 pub use declared::{Alphabet, Declaration};
 pub use directory::Key;
+pub(crate) use hmm::check_room;
 pub use hmm::{Hmm, Indexed, States};
 pub(crate) use rows::SharedRow;
 pub(crate) use shared::SharedParameters;

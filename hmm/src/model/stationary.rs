@@ -3,7 +3,6 @@
 use num_traits::Zero;
 
 use super::{Hmm, States};
-use crate::Result;
 use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Label};
 use crate::engine::{Chain, Number};
@@ -11,6 +10,7 @@ use crate::error::error;
 use crate::number::{Field, Semiring};
 use crate::recursion::Edges;
 use crate::text::listed;
+use crate::{Error, Result, limits};
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     /// The share of its time that the chain spends in each state in the long run: the δ for
@@ -18,7 +18,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     ///
     /// # Errors
     /// The model has `end` or `leak`, so the chain does not run for ever; or it has several
-    /// closed classes, which the error names, so δ is not unique.
+    /// closed classes, which the error names, so δ is not unique; or there is no memory for it.
     pub fn stationary_distribution(&self) -> Result<Vec<T>> {
         if self.has_end() || !self.chain.leak.iter().all(Zero::is_zero) {
             return Err(error!(
@@ -30,7 +30,8 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         let edges = self.chain.transitions.map(T::widen);
         match Reduction::new(&edges) {
             Ok(reduction) => Ok(reduction.distribution().iter().map(T::narrow).collect()),
-            Err(classes) => Err(error!(
+            Err(Obstacle::TooLarge(error)) => Err(error),
+            Err(Obstacle::Classes(classes)) => Err(error!(
                 Model,
                 "the stationary distribution is not unique, as the chain never leaves any of the \
                  classes {}; add transitions that join them",
@@ -72,11 +73,27 @@ pub(crate) struct Reduction<W> {
     up: Vec<Vec<(usize, W)>>,
 }
 
+/// Why a chain could not be reduced.
+pub(crate) enum Obstacle {
+    /// It has these closed classes, and not just one.
+    Classes(Vec<Vec<usize>>),
+    TooLarge(Error),
+}
+
+/// Taking states out adds moves. Memory is asked for ahead, for this many of them at a time.
+const MOVES_AHEAD: usize = 1 << 16;
+
 impl<W: Field> Reduction<W> {
-    /// Reduces a chain, or gives its closed classes if it has more than one.
-    pub(crate) fn new(edges: &Edges<W>) -> Result<Self, Vec<Vec<usize>>> {
+    pub(crate) fn new(edges: &Edges<W>) -> Result<Self, Obstacle> {
+        let room_for = |moves: usize| {
+            // Lists grow by doubling, and leave gaps behind.
+            let bytes = 4 * moves * size_of::<(usize, W)>();
+            limits::room_for("the moves of the reduced chain", bytes).map_err(Obstacle::TooLarge)
+        };
+        room_for(edges.values().len() + 2 * edges.size())?;
+        let (mut made, mut allowed) = (0, MOVES_AHEAD / 16);
         let (classes, states) = (closed_classes(edges), edges.size());
-        let [class] = &classes[..] else { return Err(classes) };
+        let [class] = &classes[..] else { return Err(Obstacle::Classes(classes)) };
         let mut this = Self { root: class[0], down: Vec::new(), up: vec![Vec::new(); states] };
         for state in 0..states {
             let row = edges.row(this.swap(state)).filter(|(_, p)| !p.is_zero());
@@ -96,7 +113,15 @@ impl<W: Field> Reduction<W> {
             for from in std::mem::take(&mut waiting[state]).into_iter().filter(|&i| i < state) {
                 let (_, entering) = this.down[from].pop().expect("the row waits on its last entry");
                 let row = std::mem::take(&mut this.down[from]);
+                let before = row.len();
                 this.down[from] = add_scaled(row, &entering.over(&leaving), &this.down[state]);
+                made += this.down[from].len() - before + 1;
+                if made > allowed {
+                    allowed = made + MOVES_AHEAD;
+                    let is_past_limit =
+                        (made * size_of::<(usize, W)>()) as u64 > limits::TABLE_BYTES;
+                    room_for(if is_past_limit { made } else { MOVES_AHEAD })?;
+                }
                 this.up[state].push((from, entering));
                 wait(&mut waiting, from, &this.down[from]);
             }

@@ -20,6 +20,8 @@ pub(crate) struct Structure {
 
 /// The names of a model's states, and of its symbols if they have any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(crate) struct Names {
     pub(crate) states: Vec<String>,
     pub(crate) symbols: Vec<String>,

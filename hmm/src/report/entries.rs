@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use num_traits::Zero;
 
+use crate::emission::parameters::is_symmetric;
 use crate::emission::{Emission, Parameter, Parameters};
 use crate::model::{Hmm, States};
 use crate::number::Real;
@@ -50,8 +51,9 @@ fn flatten<T: Real>(family: &Parameters<T>, prefix: &str) -> Vec<Entry<T>> {
             Parameter::Vector(values) | Parameter::Probabilities(values) => entries
                 .extend(values.iter().enumerate().map(|(i, x)| entry(Some(i.to_string()), x))),
             Parameter::Matrix(rows) => {
+                let is_mirrored = is_symmetric(rows);
                 for (i, row) in rows.iter().enumerate() {
-                    let upper = row.iter().enumerate().skip(i);
+                    let upper = row.iter().enumerate().skip(if is_mirrored { i } else { 0 });
                     entries.extend(upper.map(|(j, x)| entry(Some(format!("{i},{j}")), x)));
                 }
             }

@@ -4,7 +4,8 @@
 //! every family.
 
 use crate::Result;
-use crate::emission::probabilities::reestimate;
+use crate::emission::parameters::is_symmetric;
+use crate::emission::probabilities::{is_distribution, reestimate};
 use crate::emission::{Emission, Parameter};
 use crate::engine::Number;
 use crate::model::{Hmm, Part, SharedParameters, SharedRow, States};
@@ -31,6 +32,8 @@ pub(super) enum Kind {
     /// The start, or probabilities of an emission.
     Probabilities,
     Numbers,
+    /// A list of which nothing is known. It may be rows of probabilities, end to end.
+    List,
     /// This row of a symmetric matrix.
     MatrixRow(usize),
 }
@@ -95,9 +98,18 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
     pub(super) fn emission_blocks(&self, state: usize, shared: &SharedParameters) -> Vec<Block<T>> {
         let mut blocks = Vec::new();
         for leaf in self.emissions[state].parameters().leaves() {
-            let kind: fn(usize) -> Kind = match leaf.value {
+            let kind: fn(usize) -> Kind = match &*leaf.value {
                 Parameter::Probabilities(_) => |_| Kind::Probabilities,
-                Parameter::Matrix(_) => Kind::MatrixRow,
+                Parameter::Matrix(_) if leaf.name == "covariance" => Kind::MatrixRow,
+                Parameter::Matrix(rows) if rows.iter().all(|row| is_distribution(row)) => {
+                    |_| Kind::Probabilities
+                }
+                Parameter::Matrix(rows) if is_symmetric(rows) => Kind::MatrixRow,
+                Parameter::Vector(_)
+                    if !matches!(leaf.name, "means" | "variances" | "coefficients") =>
+                {
+                    |_| Kind::List
+                }
                 _ => |_| Kind::Numbers,
             };
             let shared = shared.get(&leaf.path);

@@ -7,10 +7,10 @@ use crate::Result;
 use crate::emission::{Emission, Label, Parameter, Parameters, Sequence, Step, Tally};
 use crate::engine::{Number, Totals};
 use crate::error::error;
-use crate::model::{Hmm, States};
+use crate::model::{Hmm, Names, States};
 use crate::number::Real;
 use crate::recursion::Edges;
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 /// The steps that [`Hmm::accumulate_counts`] gathers before it counts them.
 const BATCH_STEPS: usize = 1 << 18;
@@ -35,6 +35,8 @@ pub(crate) struct Shape {
     pub(crate) edges: Edges<()>,
     /// Each state's family, with the sizes of its parameters.
     pub(crate) families: Vec<String>,
+    /// A list is empty where the model has no names but its indices.
+    pub(crate) names: Names,
 }
 
 impl<T: Real> Counts<T> {
@@ -72,21 +74,39 @@ impl<T: Real> Counts<T> {
     /// Adds the counts of other data.
     ///
     /// # Errors
-    /// They were made with a model of other states, edges or families.
+    /// They were made with a model of other states, symbols, edges or families. Where both models
+    /// have names, those must agree, in order.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         other.check_shape(&self.shape)?;
         self.totals.merge(&other.totals);
         self.observations += other.observations;
+        let (own, others) = (&mut self.shape.names, &other.shape.names);
+        for (own, others) in
+            [(&mut own.states, &others.states), (&mut own.symbols, &others.symbols)]
+        {
+            if own.is_empty() {
+                own.clone_from(others);
+            }
+        }
         Ok(())
     }
 
     pub(super) fn check_shape(&self, wanted: &Shape) -> Result<()> {
         let (own, others) = (&self.shape.families, &wanted.families);
+        let renamed = |what: &str, own: &[String], others: &[String]| {
+            let list = |names: &[String]| listed(names.iter().cloned());
+            (own != others && !own.is_empty() && !others.is_empty())
+                .then(|| format!("the {what} [{}], not [{}]", list(own), list(others)))
+        };
+        let (names, due) = (&self.shape.names, &wanted.names);
+        let renamed = renamed("states", &names.states, &due.states)
+            .or_else(|| renamed("symbols", &names.symbols, &due.symbols));
         let difference = match own.iter().zip(others).find(|(own, other)| own != other) {
             _ if own.len() != others.len() => {
                 format!("{}, not {}", counted(own.len(), "state"), others.len())
             }
             Some((own, other)) => format!("{own}, not {other}"),
+            None if let Some(renamed) = renamed => renamed,
             None if self.shape.edges != wanted.edges => "other transitions".into(),
             None => return Ok(()),
         };
@@ -149,7 +169,11 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
 
     pub(super) fn shape(&self) -> Shape {
         let families = self.emissions.iter().map(|family| outline(&family.parameters())).collect();
-        Shape { edges: self.chain.transitions.map(|_| ()), families }
+        let mut names = self.structure.names.clone();
+        if names.states.iter().enumerate().all(|(index, name)| name.parse() == Ok(index)) {
+            names.states.clear();
+        }
+        Shape { edges: self.chain.transitions.map(|_| ()), families, names }
     }
 }
 

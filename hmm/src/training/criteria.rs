@@ -3,6 +3,7 @@
 use super::Fit;
 use super::blocks::{Block, Kind};
 use crate::emission::Emission;
+use crate::emission::probabilities::is_distribution;
 use crate::model::{Hmm, States};
 use crate::number::Real;
 
@@ -11,14 +12,15 @@ use crate::number::Real;
 #[derive(Clone, Debug)]
 pub(super) struct Freedom<E: Emission, S: States> {
     pub(super) model: Hmm<E, S>,
+    fitted: Hmm<E, S>,
     stationary: bool,
     /// What a rule for varying transitions adds to the count of its base model.
     pub(super) of_rule: isize,
 }
 
 impl<E: Emission, S: States> Freedom<E, S> {
-    pub(super) fn new(model: &Hmm<E, S>, stationary: bool) -> Self {
-        Self { model: model.clone(), stationary, of_rule: 0 }
+    pub(super) fn new(model: &Hmm<E, S>, fitted: &Hmm<E, S>, stationary: bool) -> Self {
+        Self { model: model.clone(), fitted: fitted.clone(), stationary, of_rule: 0 }
     }
 }
 
@@ -27,9 +29,11 @@ impl<E: Emission, S: States, Model> Fit<E, S, Model> {
     /// began from, frozen entries, the last entry of each row and a stationary start do not
     /// count, and tied entries count once.
     pub fn free_parameters(&self) -> usize {
-        let Freedom { model, stationary, of_rule } = &self.freedom;
+        let Freedom { model, fitted, stationary, of_rule } = &self.freedom;
         // The start is the first block.
-        let counts = model.blocks().into_iter().skip((*stationary).into()).map(|x| x.count_free());
+        let blocks = model.blocks().into_iter().zip(fitted.blocks()).skip((*stationary).into());
+        let counts =
+            blocks.map(|(given, fitted)| given.count_free().saturating_sub(given.rows(&fitted)));
         counts.sum::<usize>().saturating_add_signed(*of_rule)
     }
 
@@ -50,11 +54,22 @@ impl<E: Emission, S: States, Model> Fit<E, S, Model> {
 }
 
 impl<T: Real> Block<T> {
+    /// The rows of probabilities in a list, which show themselves by still summing to 1 once it
+    /// has been `fitted`.
+    fn rows(&self, fitted: &Self) -> usize {
+        let len = self.values.len();
+        let are_rows = |&width: &usize| {
+            len.is_multiple_of(width)
+                && [self, fitted].iter().all(|own| own.values.chunks(width).all(is_distribution))
+        };
+        (2..=len).filter(|_| self.kind == Kind::List).find(are_rows).map_or(0, |width| len / width)
+    }
+
     pub(super) fn count_free(&self) -> usize {
         let unfrozen = |frozen: &[bool]| frozen.iter().filter(|frozen| !**frozen).count();
         match self.kind {
             _ if self.is_copy => 0,
-            Kind::Numbers => unfrozen(&self.frozen),
+            Kind::Numbers | Kind::List => unfrozen(&self.frozen),
             Kind::MatrixRow(row) => unfrozen(&self.frozen[..=row]),
             Kind::Probabilities => self.free().count().saturating_sub(1),
             // An update drops the leak, which stands last.

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Evidence, Member, Rules, Safeguard};
 use crate::engine::{Number, Totals};
-use crate::model::{Hmm, SharedParameters, SharedRow, States};
+use crate::model::{Hmm, SharedParameters, SharedRow, States, check_room};
 use crate::number::{Real, Semiring};
 
 impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
@@ -26,6 +26,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
         observations: f64,
         settings: &BaumWelch,
     ) -> Result<Self> {
+        check_room(&self.chain, &self.emissions)?;
         let evidence = Evidence::<T>::among(observations);
         let likeliest = |block: Block<T>, counts: &[T::Wide]| {
             if block.has_evidence(counts, &evidence) {

@@ -67,6 +67,7 @@ impl<E: Emission, S: States> Run<'_, E, S> {
         };
         let alike = self.alike(given, &now);
         let floored = settings.floored(&now.model).into_iter();
+        let freedom = Freedom::new(given, &now.model, settings.stationary);
         let fit = Fit {
             model: now.model,
             history: History { rows },
@@ -75,7 +76,7 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             abandoned: now.idle.parts(true).collect(),
             floored: floored.map(|own| Part::Parameter(own.state, own.path)).collect(),
             alike,
-            freedom: Freedom::new(given, settings.stationary),
+            freedom,
             observations: self.extent.observations,
         };
         Ok((fit, now.totals))
@@ -151,7 +152,10 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             };
             // Any three accelerated updates include a try at a leap.
             let earlier = updates.checked_sub(if settings.accelerate { 3 } else { 1 });
-            if change(updates - 1) <= 0.0 || earlier.is_some_and(|row| change(row) < least) {
+            let may_leap = settings.accelerate && !self.extent.is_labelled;
+            if change(updates - 1) <= 0.0 && !may_leap
+                || earlier.is_some_and(|row| change(row) <= least)
+            {
                 return Some(Stop::Converged);
             }
         }

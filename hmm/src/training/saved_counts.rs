@@ -1,8 +1,11 @@
 //! Counts as text that loses no bit, for files and for other processes.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
 
 use num_traits::{One, Zero};
+use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::counts::{Counts, Shape};
@@ -10,11 +13,14 @@ use crate::checksum::Checksum;
 use crate::engine::moments::Detail;
 use crate::engine::{Moments, Tally, Totals};
 use crate::inference::Resumable;
+use crate::model::{Key, Names};
 use crate::number::Ordered;
 use crate::recursion::Edges;
 
-/// Version 1 has no [`Detail`].
-const VERSION: u32 = 2;
+/// Version 1 has no [`Detail`], and versions 1 and 2 no names.
+const VERSION: u32 = 3;
+
+const DAMAGED: &str = "the counts were damaged or edited; restore them, or count again";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Counts")]
@@ -24,6 +30,62 @@ struct Saved {
     /// Only a family knows what its tally must hold, so damage there is found by this.
     checksum: String,
     counts: Body,
+    names: Option<Names>,
+}
+
+/// Reads a [`Saved`] of any version, even from a format whose fields have only their places.
+struct AnyVersion;
+
+impl<'de> Visitor<'de> for AnyVersion {
+    type Value = Saved;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("saved counts")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Saved, A::Error> {
+        Saved::deserialize(de::value::MapAccessDeserializer::new(map))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Saved, A::Error> {
+        let short = || de::Error::custom("the counts are cut short; restore them, or count again");
+        let version = fields.next_element()?.ok_or_else(short)?;
+        Ok(Saved {
+            version,
+            number: fields.next_element()?.ok_or_else(short)?,
+            checksum: fields.next_element()?.ok_or_else(short)?,
+            counts: fields.next_element()?.ok_or_else(short)?,
+            names: if version < 3 { None } else { fields.next_element()?.ok_or_else(short)? },
+        })
+    }
+}
+
+/// A whole number as the key of a map. Text formats hold it as a string, and a tagged enum
+/// passes that on as it is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Index<N>(N);
+
+impl<N: Serialize + fmt::Display> Serialize for Index<N> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_str(&self.0)
+        } else {
+            self.0.serialize(serializer)
+        }
+    }
+}
+
+impl<'de, N: Deserialize<'de> + FromStr + TryFrom<usize>> Deserialize<'de> for Index<N> {
+    fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
+        if !deserializer.is_human_readable() {
+            return N::deserialize(deserializer).map(Self);
+        }
+        let index = match Key::deserialize(deserializer)? {
+            Key::Index(index) => index.try_into().ok(),
+            Key::Name(text) => text.parse().ok(),
+        };
+        index.map(Self).ok_or_else(|| de::Error::custom(DAMAGED))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +100,7 @@ struct Body {
 #[serde(deny_unknown_fields)]
 struct State {
     start: String,
-    transitions: BTreeMap<usize, String>,
+    transitions: BTreeMap<Index<usize>, String>,
     end: String,
     family: String,
     tally: SavedTally,
@@ -49,7 +111,7 @@ struct State {
 struct SavedTally {
     total: String,
     sums: Vec<String>,
-    bins: BTreeMap<u32, String>,
+    bins: BTreeMap<Index<u32>, String>,
     /// The weight, the origin, and the first and second moments about it. Any detail follows the
     /// second moments in their list, whose length says which it is.
     moments: (String, [Vec<String>; 3]),
@@ -58,15 +120,17 @@ struct SavedTally {
 
 impl<T: Resumable<Log = f64>> Serialize for Counts<T> {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
-        let counts = Body::of(self);
-        let checksum = counts.checksum().map_err(ser::Error::custom)?;
-        Saved { version: VERSION, number: T::name(), checksum, counts }.serialize(serializer)
+        let (counts, names) = (Body::of(self), Some(self.shape.names.clone()));
+        let checksum = counts.checksum(names.as_ref()).map_err(ser::Error::custom)?;
+        Saved { version: VERSION, number: T::name(), checksum, counts, names }.serialize(serializer)
     }
 }
 
 impl<'de, T: Resumable<Log = f64>> Deserialize<'de> for Counts<T> {
     fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
-        let Saved { version, number, checksum, counts } = Saved::deserialize(deserializer)?;
+        const FIELDS: &[&str] = &["version", "number", "checksum", "counts", "names"];
+        let Saved { version, number, checksum, counts, names } =
+            deserializer.deserialize_struct("Counts", FIELDS, AnyVersion)?;
         let refuse = |message: String| Err(de::Error::custom(message));
         if !(1..=VERSION).contains(&version) {
             return refuse(format!(
@@ -80,12 +144,9 @@ impl<'de, T: Resumable<Log = f64>> Deserialize<'de> for Counts<T> {
                 T::name()
             ));
         }
-        match counts.read().filter(|_| counts.checksum().is_ok_and(|own| own == checksum)) {
-            Some(counts) => Ok(counts),
-            None => {
-                refuse("the counts were damaged or edited; restore them, or count again".into())
-            }
-        }
+        let is_whole = counts.checksum(names.as_ref()).is_ok_and(|own| own == checksum);
+        let counts = counts.read(names.unwrap_or_default()).filter(|_| is_whole);
+        counts.ok_or_else(|| de::Error::custom(DAMAGED))
     }
 }
 
@@ -97,7 +158,7 @@ impl Body {
             start: write::<T>(&totals.start[state]),
             transitions: transitions
                 .row(state)
-                .map(|(to, count)| (to, write::<T>(count)))
+                .map(|(to, count)| (Index(to), write::<T>(count)))
                 .collect(),
             end: write::<T>(&totals.end[state]),
             family: family.clone(),
@@ -110,9 +171,9 @@ impl Body {
         }
     }
 
-    fn read<T: Resumable<Log = f64>>(&self) -> Option<Counts<T>> {
+    fn read<T: Resumable<Log = f64>>(&self, names: Names) -> Option<Counts<T>> {
         let states = self.states.iter();
-        let edge = |(&to, count): (&usize, &String)| {
+        let edge = |(&Index(to), count): (&Index<usize>, &String)| {
             Some((to, read_count::<T>(count)?)).filter(|_| to < self.states.len())
         };
         let rows = states.clone().map(|state| state.transitions.iter().map(edge).collect());
@@ -128,16 +189,19 @@ impl Body {
         let observations =
             self.observations.parse().ok().filter(|n| (0.0..=f64::MAX).contains(n))?;
         Some(Counts {
-            shape: Shape { edges: transitions.map(|_| ()), families },
+            shape: Shape { edges: transitions.map(|_| ()), families, names },
             totals,
             observations,
         })
     }
 
-    /// The hash of its JSON.
-    fn checksum(&self) -> serde_json::Result<String> {
+    /// The hash of its JSON, and then of that of any names.
+    fn checksum(&self, names: Option<&Names>) -> serde_json::Result<String> {
         let mut checksum = Checksum::new();
         checksum.add(&serde_json::to_vec(self)?);
+        if let Some(names) = names {
+            checksum.add(&serde_json::to_vec(names)?);
+        }
         Ok(checksum.hex())
     }
 }
@@ -155,7 +219,7 @@ impl SavedTally {
         Self {
             total: write::<T>(&tally.total),
             sums: list(&tally.sums),
-            bins: tally.bins().map(|(bin, weight)| (bin, write::<T>(weight))).collect(),
+            bins: tally.bins().map(|(bin, weight)| (Index(bin), write::<T>(weight))).collect(),
             moments: (write::<T>(weight), [origin, first, second].map(list)),
             parts: tally.parts.iter().map(Self::of).collect(),
         }
@@ -180,7 +244,8 @@ impl SavedTally {
         if first.len() != size || ![size, size * size].contains(&second.len()) {
             return None;
         }
-        let bins = self.bins.iter().map(|(&bin, weight)| Some((bin, read_count::<T>(weight)?)));
+        let bins =
+            self.bins.iter().map(|(&Index(bin), weight)| Some((bin, read_count::<T>(weight)?)));
         Some(Tally {
             total: read_count::<T>(&self.total)?,
             sums: list(&self.sums)?,

@@ -118,7 +118,7 @@ fn numbers() {
     agree(Gamma::new(1e200, 2e4), Gamma::new(1.01e200, 2e5), &[]);
     agree(LogNormal::new(-1.0, 0.3), LogNormal::new(1.0, 400.0), &[5e-324, 1e308]);
     agree(StudentT::new(1.0, 1.0, 2.0), StudentT::new(3.0, 2.0, 1e6), &[1e30, -1e308]);
-    agree(VonMises::new(1.0, 0.0), VonMises::new(3.0, 50.0), &[1e6]);
+    agree(VonMises::new(1.0, 0.0), VonMises::new(3.0, 50.0), &[-6.25]);
 }
 
 fn correlated(size: usize, offset: f64, unit: f64, correlation: f64) -> Result<FullGaussian> {

@@ -101,7 +101,7 @@ fn densities_tails_and_means_are_scipys() {
     single::<Gamma>("Gamma", float);
     single::<LogNormal>("LogNormal", float);
     single::<StudentT>("StudentT", float);
-    densities::<VonMises, _>("VonMises", float);
+    densities::<VonMises, _>("VonMises", |angle| float(angle) % std::f64::consts::TAU);
     densities::<FullGaussian, _>("FullGaussian", floats);
     densities::<Regression, _>("Regression", floats);
     densities::<Multinomial, _>("Multinomial", counts);

@@ -84,3 +84,23 @@ fn collapses() -> Result<()> {
     assert_says(fitted(peaks, &[-1.0, 1.0, 1e3]), &says("component 1"));
     Ok(())
 }
+
+#[test]
+fn degrees_are_not_taken_for_turns() -> Result<()> {
+    let model = alone(VonMises::new(0.0, 1.0)?);
+    assert_says(model.log_likelihood(&[6.0, 90.0]), &["step 1", "degrees", "wrap"]);
+    assert_says(model.viterbi_each(&[[0.0, -7.0]; 9]).remove(8), &["step 1", "degrees"]);
+    assert!(model.log_likelihood(&[std::f64::consts::TAU + 5e-5]).is_ok());
+    Ok(())
+}
+
+#[test]
+fn a_multinomial_is_sampled_only_with_its_trials() -> Result<()> {
+    let die = Multinomial::new(vec![0.25, 0.75])?;
+    assert_says(alone(die.clone()).sample(3, 0), &["trials", "sample_given"]);
+    assert_says(alone((Poisson::new(1.0)?, die.clone())).sample(3, 0), &["trials"]);
+    let drawn = alone(die).sample_given(&[5, 0, 1000], 0)?.observations;
+    assert_eq!(Vec::from_iter(drawn.iter().map(|counts| counts[0] + counts[1])), [5, 0, 1000]);
+    assert!((200..300).contains(&drawn[2][0]));
+    Ok(())
+}

@@ -16,6 +16,21 @@ struct Data {
     model: Hmm<Gaussian>,
     long: Vec<f64>,
     matrices: Vec<[[f64; 2]; 2]>,
+    ring: Hmm<Gaussian>,
+    grid: Hmm<Gaussian>,
+    words: Hmm<Categorical>,
+}
+
+/// A chain in which each state stays, or moves on by one of these strides.
+fn lattice(states: usize, strides: &[usize]) -> Hmm<Gaussian> {
+    let (mut builder, share) = (Hmm::builder().start(0, 1.0), 1.0 / (1 + strides.len()) as f64);
+    for state in 0..states {
+        builder = builder.state(state.to_string(), Gaussian::new(0.0, 1.0).unwrap());
+        for stride in [&[0], strides].concat() {
+            builder = builder.transition(state, (state + stride) % states, share);
+        }
+    }
+    builder.build().unwrap()
 }
 
 type Job = fn(&Data) -> Result<()>;
@@ -56,6 +71,14 @@ const JOBS: &[(&str, Job)] = &[
         let steps = &own.long[..own.matrices.len() + 1];
         own.model.with_step_matrices().posteriors(steps, &own.matrices).map(drop)
     }),
+    ("many states", |own| own.ring.log_likelihood(&own.long[..100]).map(drop)),
+    ("many states in lanes", |own| {
+        own.ring.viterbi_each(&[&own.long[..30]; 8]).remove(0).map(drop)
+    }),
+    ("many symbols", |own| {
+        BaumWelch::new().iterations(1).fit(&own.words, &[[5, 99_999]]).map(drop)
+    }),
+    ("stationary_distribution", |own| own.grid.stationary_distribution().map(drop)),
     ("exact forward", |own| own.model.convert::<Exact>().forward(&own.long[..700]).map(drop)),
     ("exact posteriors", |own| own.model.convert::<Exact>().posteriors(&own.long[..400]).map(drop)),
     ("interval forward", |own| {
@@ -84,7 +107,10 @@ fn one_job() {
         ([[0.9, 0.1], [0.2, 0.8]], [0.0, 2.0].map(|x| Gaussian::new(x, 1.0).unwrap()));
     let model = Hmm::from_rows(vec![0.5; 2], rows.map(Vec::from).into(), emissions.into()).unwrap();
     let long: Vec<f64> = (0..STEPS).map(|t| (t as f64).sin() + 1.0).collect();
-    let data = Data { model, long, matrices: vec![rows; STEPS / 10] };
+    let words = vec![Categorical::new(vec![1e-5; 100_000]).unwrap(); 2];
+    let words = Hmm::from_rows(vec![0.5; 2], rows.map(Vec::from).into(), words).unwrap();
+    let (ring, grid) = (lattice(5000, &[1]), lattice(3600, &[1, 60, 3540, 3599]));
+    let data = Data { model, long, matrices: vec![rows; STEPS / 10], ring, grid, words };
     // The threads need their stacks.
     rayon::broadcast(|_| ());
     let ballast = ballast(variable("HMM_SPARE", 0));
@@ -128,4 +154,23 @@ fn a_job_is_done_or_refused_and_never_aborts() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+#[ignore = "the next test runs it, under a limit"]
+fn one_long_score() {
+    let emissions = vec![Gaussian::new(0.0, 1.0).unwrap(); 2];
+    let model = Hmm::from_rows(vec![0.5; 2], vec![vec![0.5; 2]; 2], emissions).unwrap();
+    let truth = -100_000.0 * std::f64::consts::TAU.ln();
+    hmm_tests::assert_close(model.log_likelihood(&vec![0.0; 200_000]).unwrap(), truth, 1e-12);
+}
+
+#[test]
+fn without_room_for_threads_the_caller_does_the_work() {
+    let script = "ulimit -v 150000 && exec \"$0\" memory::one_long_score --ignored";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script]).arg(std::env::current_exe().unwrap());
+    let output =
+        shell.env("RAYON_NUM_THREADS", "200").env("MALLOC_ARENA_MAX", "1").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
 }

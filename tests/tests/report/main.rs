@@ -2,6 +2,7 @@
 
 mod families;
 mod files;
+mod formats;
 mod models;
 mod pictures;
 mod source;

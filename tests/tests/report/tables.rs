@@ -81,3 +81,9 @@ fn an_empty_sequence_prints_its_headings() {
     let gamma = Word::<f64>::new().posteriors(&[0.0; 0]).unwrap();
     assert_eq!(gamma.to_string(), "step  Onset  Middle  Tail");
 }
+
+#[test]
+fn greek_names_need_no_package() {
+    let text = Table::new(["α-helix", "Ωω"]).to_latex();
+    assert!(text.contains(r"$\alpha$-helix & $\Omega$$\omega$") && text.is_ascii(), "{text}");
+}

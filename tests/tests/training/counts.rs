@@ -67,13 +67,34 @@ fn foreign_and_damaged_counts_are_refused() {
         (r#""start":""#, r#""start":"-"#, "damaged"),
         (r#""1":"#, r#""7":"#, "damaged"),
         ("107.0", "108.0", "damaged"),
-        (r#""version":2"#, r#""version":3"#, "version 3"),
+        (r#""version":3"#, r#""version":4"#, "version 4"),
+        (r#""symbols":[]"#, r#""symbols":["x"]"#, "damaged"),
     ];
     for (old, new, words) in edits {
         let error = serde_json::from_str::<Counts>(&text.replacen(old, new, 1)).unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
     }
     assert!(serde_json::from_str::<Counts<Exact>>(&text).unwrap_err().to_string().contains("f64"));
+}
+
+#[test]
+fn counts_of_other_names_are_refused() -> hmm::Result<()> {
+    let plain = dice().convert::<f64>();
+    let counts = |states: [&str; 2], symbols: [&str; 3]| {
+        plain.with_names(&states, &symbols)?.expected_counts(&[ROLLS]).map(|own| reloaded(&own))
+    };
+    let (xyz, mut merged) = (["x", "y", "z"], plain.expected_counts(&[ROLLS])?);
+    merged.merge(&counts(["a", "b"], xyz)?)?;
+    assert_refused(merged.merge(&counts(["b", "a"], xyz)?), Size, "the states [b, a], not [a, b]");
+    assert_refused(
+        merged.merge(&counts(["a", "b"], ["z", "y", "x"])?),
+        Size,
+        "the symbols [z, y, x]",
+    );
+    let other = plain.with_names(&["b", "a"], &xyz)?;
+    assert_refused(BaumWelch::new().update(&other, &merged), Size, "the states [a, b], not [b, a]");
+    assert_eq!(merged.observations(), 32.0);
+    Ok(())
 }
 
 #[test]

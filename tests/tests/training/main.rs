@@ -14,3 +14,4 @@ mod rounding;
 mod running;
 mod search;
 mod stationary;
+mod tables;

@@ -215,26 +215,43 @@ fn resuming_leaves_gaps_that_grew_slowly_as_they_were() {
 fn a_saved_filter_is_checked_against_the_model() {
     let mut filter = Diary::<f64>::new().filter();
     filter.push(Cones::Three).unwrap();
-    let saved = serde_json::to_value(filter.save().unwrap()).unwrap();
+    // As version 2 had it, with no checksum to catch damage first.
+    let mut saved = serde_json::to_value(filter.save().unwrap()).unwrap();
+    let fingerprint = saved["fingerprint"].as_str().unwrap()[..16].to_owned();
+    (saved["version"], saved["fingerprint"]) = (2.into(), fingerprint.into());
     let refusal = |field: &str, value: serde_json::Value| {
         let mut changed = saved.clone();
         changed[field] = value;
         let changed: SavedFilter = serde_json::from_value(changed).unwrap();
         Diary::<f64>::new().resume(&changed).unwrap_err().to_string()
     };
-    assert!(refusal("version", 3.into()).contains("version 3"));
+    assert!(refusal("version", 4.into()).contains("version 4"));
     for gaps in [["5000", "0"], ["-1", "0"], ["0", "x"]] {
-        let alpha = [&["0.5*2^0"; 3][..], &gaps].concat();
+        let alpha = [&["5e-1*2^0"; 3][..], &gaps].concat();
         assert!(refusal("alpha", alpha.into()).contains("damaged"), "{gaps:?}");
     }
     assert!(refusal("number", "Exact".into()).contains("saved in Exact"));
     assert!(refusal("states", ["Cold", "Warm"].into()).contains("Warm where the model has Hot"));
-    let half = "0.5*2^0";
-    for first in ["-0.5*2^0", "NaN*2^0", "0.5*2^inf", "0.5*2^0.5", "0.5"] {
+    let half = "5e-1*2^0";
+    for first in ["-5e-1*2^0", "NaN*2^0", "5e-1*2^inf", "5e-1*2^0.5", "5e-1", "35e-1*2^0"] {
         assert!(refusal("alpha", [first, half, half].into()).contains("damaged"), "{first}");
     }
-    for alpha in [&[half, half][..], &[], &["0*2^0", "0*2^0", half], &[half, half, "0*2^0"]] {
+    for alpha in [&[half, half][..], &[], &["0e0*2^0", "0e0*2^0", half], &[half, half, "0e0*2^0"]] {
         assert!(refusal("alpha", alpha.into()).contains("damaged"), "{alpha:?}");
+    }
+}
+
+#[test]
+fn a_filter_that_lost_any_character_is_refused() {
+    let model = Diary::<f64>::new();
+    let mut filter = model.filter();
+    filter.push_all(&[Cones::Three; 11]).unwrap();
+    let text = serde_json::to_string(&filter.save().unwrap()).unwrap();
+    let resumes =
+        |text: &str| serde_json::from_str(text).is_ok_and(|saved| model.resume(&saved).is_ok());
+    assert!(resumes(&text));
+    for place in 0..text.len() {
+        assert!(!resumes(&[&text[..place], &text[place + 1..]].concat()), "{place} of {text}");
     }
 }
 

@@ -77,7 +77,10 @@ impl Column for Angles {
     }
 
     fn log2_densities(&self, block: Features<'_>, out: &mut [Pack]) {
-        each_cell(block.get(0), out, |angle| log2_of(self.0.density(&angle)));
+        each_cell(block.get(0), out, |angle| match self.0.check(&angle) {
+            Ok(()) => log2_of(self.0.density(&angle)),
+            Err(_) => f64::NEG_INFINITY,
+        });
     }
 
     fn count(&self, block: Features<'_>, weights: &[Pack], tally: &mut Tally<f64>) {

@@ -121,6 +121,7 @@ impl Engine<f64> for VectorEngine {
     }
 
     fn likelihood(&self, data: &dyn Source<f64>, sequence: usize) -> Result<Probability<f64>> {
+        self.check_room(data, false)?;
         let (schedule, span) = (self.schedule(data, Paths::All), whole(data, sequence));
         if span.len > 0 && schedule.is_never_cut(span) {
             let mut piece = Piece::whole(span);
@@ -133,6 +134,9 @@ impl Engine<f64> for VectorEngine {
     }
 
     fn likelihoods(&self, data: &dyn Source<f64>) -> Vec<Result<Probability<f64>>> {
+        if let Err(error) = self.check_room(data, false) {
+            return vec![Err(error); data.sequences()];
+        }
         let schedule = self.schedule(data, Paths::All);
         let (mut plan, ()) =
             schedule.solve(all(data), Needs::Total, |pieces| schedule.sweep(pieces, score));
@@ -143,6 +147,9 @@ impl Engine<f64> for VectorEngine {
     }
 
     fn best_paths(&self, data: &dyn Source<f64>) -> Vec<Result<Decoded<f64>>> {
+        if let Err(error) = self.check_room(data, false) {
+            return vec![Err(error); data.sequences()];
+        }
         let schedule = self.schedule(data, Paths::Best);
         let path = |span: Span| {
             limits::table::<usize, _>(span.len, 1, |len| bytemuck::try_zeroed_vec(len).ok())
@@ -173,6 +180,9 @@ impl Engine<f64> for VectorEngine {
     }
 
     fn posteriors(&self, data: &dyn Source<f64>) -> Vec<Result<Shares<f64>>> {
+        if let Err(error) = self.check_room(data, false) {
+            return vec![Err(error); data.sequences()];
+        }
         let (schedule, states) = (self.schedule(data, Paths::All), self.chain.states());
         let (spans, mut tables) =
             (all(data).collect::<Vec<_>>(), Vec::with_capacity(data.sequences()));
@@ -219,6 +229,7 @@ impl Engine<f64> for VectorEngine {
     fn totals(&self, data: &dyn Source<f64>) -> Result<Totals<f64>> {
         let (schedule, chain, kernel) =
             (self.schedule(data, Paths::All), &*self.chain, data.kernel());
+        self.check_room(data, true)?;
         limits::list(data.sequences(), PLAN_BYTES, "plans of the sequences")?;
         let heaviest = all(data)
             .filter(|span| span.len > 0)

@@ -43,7 +43,7 @@ impl InstructionSet {
         false
     }
 
-    /// `avx512`, `avx2`, or `baseline` for what every machine of this architecture has: SSE2 or
+    /// `avx512` (the set of Ice Lake, Zen 4 and later), `avx2`, or `baseline` for what every machine of this architecture has: SSE2 or
     /// NEON.
     pub fn name(self) -> &'static str {
         match self.0 {
@@ -71,14 +71,15 @@ macro_rules! vectorised {
     ($set:expr, $simd:ident => $body:expr) => {
         $crate::engine::vector::vectorised!($set, $simd, _LONG => $body)
     };
-    // The constant `$long` says whether a pack takes only one or two registers.
+    // The constant `$long` says whether kernels for fixed sizes pay: where a pack takes only one or
+    // two registers. Unoptimised, they would only each add their locals to one vast stack frame.
     ($set:expr, $simd:ident, $long:ident => $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
         {
             use fearless_simd::{Level, Simd as _};
             use $crate::engine::vector::pack::align_stack;
             #[allow(dead_code)]
-            const $long: bool = true;
+            const $long: bool = !cfg!(unoptimised);
             match $set.0 {
                 Level::Avx512($simd) => $simd.vectorize(#[inline(always)] move || { align_stack(); $body }),
                 Level::Avx2($simd) => $simd.vectorize(#[inline(always)] move || { align_stack(); $body }),

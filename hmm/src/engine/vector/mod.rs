@@ -18,6 +18,7 @@ pub(crate) mod pack;
 mod passes;
 mod piece;
 mod prepared;
+mod room;
 mod schedule;
 mod shape;
 mod symbols;

@@ -12,8 +12,8 @@ use crate::error::error;
 use crate::model::{Hmm, States};
 use crate::number::{Exact, Interval, Natural, Precision, Real, Wide};
 
-/// Version 1 has no gaps.
-const VERSION: u32 = 2;
+/// Version 1 has no gaps, and versions 1 and 2 no checksum.
+const VERSION: u32 = 3;
 
 /// All that a [`Filter`] knows, without its model. The feature `serde` writes and reads it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub struct SavedFilter {
     version: u32,
     number: String,
     states: Vec<String>,
+    /// The hash of the model and, after a hyphen, that of `steps` and `alpha`.
     fingerprint: String,
     steps: u64,
     /// α's numerators and then their denominator, as text that loses no bit. Behind a vast outlier,
@@ -55,9 +56,12 @@ impl Resumable for f64 {
     }
 
     fn read(text: &str) -> Option<Wide> {
-        let (mantissa, exponent) = text.split_once("*2^")?;
-        let (mantissa, exponent): (f64, f64) = (mantissa.parse().ok()?, exponent.parse().ok()?);
-        let valid = (0.0..1e100).contains(&mantissa) && exponent.fract() == 0.0;
+        let (digits, exponent) = text.split_once("*2^")?;
+        let (mantissa, exponent): (f64, f64) = (digits.parse().ok()?, exponent.parse().ok()?);
+        // No other spelling was ever written, so it shows damage where there is no checksum.
+        let valid = (0.0..1e100).contains(&mantissa)
+            && exponent.fract() == 0.0
+            && format!("{mantissa:e}") == digits;
         valid.then(|| Wide::from_parts(mantissa, exponent))
     }
 }
@@ -95,6 +99,12 @@ impl<const BITS: usize> Resumable for Interval<BITS> {
     }
 }
 
+fn checksum(steps: u64, alpha: &[String]) -> String {
+    let mut checksum = Checksum::new();
+    checksum.add(format!("{steps} {}", alpha.join(" ")).as_bytes());
+    checksum.hex()
+}
+
 impl<T: Resumable, E: Emission<Number = T>, S: States> Filter<E, S> {
     /// What [`Hmm::resume`] needs to go on with the same bits as this filter would.
     ///
@@ -113,7 +123,11 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Filter<E, S> {
             version: VERSION,
             number: T::name(),
             states: self.model.state_names().to_vec(),
-            fingerprint: self.model.fingerprint(),
+            fingerprint: format!(
+                "{}-{}",
+                self.model.fingerprint(),
+                checksum(self.len() as u64, &alpha)
+            ),
             steps: self.len() as u64,
             alpha,
         })
@@ -143,7 +157,11 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
             ));
         }
         same_states(states, self.state_names())?;
-        if *fingerprint != self.fingerprint() {
+        let (fingerprint, is_whole) = match fingerprint.split_once('-') {
+            Some((model, own)) => (model, own == checksum(*steps, alpha)),
+            None => (&**fingerprint, *version < 3),
+        };
+        if fingerprint != self.fingerprint() {
             return Err(error!(
                 Model,
                 "the filter was saved with a model of other parameters; resume with that model, and \
@@ -161,7 +179,8 @@ impl<T: Resumable, E: Emission<Number = T>, S: States> Hmm<E, S> {
         let may_have_gaps = T::PRECISION == Precision::Rounded && *steps > 0;
         match (alpha, gaps.map(Gaps), isize::try_from(*steps)) {
             (Some(alpha), Some(gaps), Ok(steps))
-                if gaps.is_empty() || may_have_gaps && gaps.fit(&alpha[..states.len()]) =>
+                if is_whole
+                    && (gaps.is_empty() || may_have_gaps && gaps.fit(&alpha[..states.len()])) =>
             {
                 Ok(Filter::after(self, steps as usize, Some(&alpha), gaps))
             }

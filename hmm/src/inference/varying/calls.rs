@@ -150,7 +150,7 @@ impl<T: Number, E: Emission<Number = T>, S: States, R: Sync> Varying<E, S, R> {
     where
         E: Sample,
     {
-        let mut sampler = self.base.sampler(inputs.len() + 1, seed);
+        let mut sampler = self.base.try_sampler(inputs.len() + 1, seed)?;
         let mut steps = Vec::new();
         for (t, input) in inputs.iter().enumerate() {
             sampler.redirect(&self.narrowed(input).map_err(|error| error.at_step(t))?);

@@ -1,6 +1,7 @@
 //! What a model's file holds.
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::family;
 use super::number::Saved;
@@ -12,30 +13,27 @@ use crate::engine::Number;
 use crate::model::{Hmm, Key, Part, States, Tie};
 use crate::number::Real;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "T: Real", expecting = "a model")]
 pub(super) struct ModelFile<T> {
     version: Version,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     symbols: Vec<String>,
     states: Vec<State<T>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     freeze: Vec<Part<Key>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     tie: Vec<Tied>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "T: Real", expecting = "a state")]
 struct State<T> {
     name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<Saved<T>>,
     #[serde(default)]
     transitions: Pairs<Saved<T>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     end: Option<Saved<T>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     leak: Option<Saved<T>>,
     emission: Parameters<T>,
 }
@@ -45,6 +43,31 @@ struct State<T> {
 struct Tied {
     share: Tie,
     states: Vec<String>,
+}
+
+/// Writes a struct's fields, less those that are empty where people will read it. A compact format
+/// may know fields only by their places, so it gets them all.
+macro_rules! serialize_briefly {
+    ($name:ident { $($field:ident $(unless $is_empty:ident)?),+ }) => {
+        impl<T: Real> Serialize for $name<T> {
+            fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+                let is_brief = serializer.is_human_readable();
+                $(let $field = Some(&self.$field)$(.filter(|own| !(is_brief && own.$is_empty())))?;)+
+                let count = 0 $(+ usize::from($field.is_some()))+;
+                let mut fields = serializer.serialize_struct(stringify!($name), count)?;
+                $(if let Some(value) = $field {
+                    fields.serialize_field(stringify!($field), value)?;
+                })+
+                fields.end()
+            }
+        }
+    };
+}
+serialize_briefly! {
+    ModelFile { version, symbols unless is_empty, states, freeze unless is_empty, tie unless is_empty }
+}
+serialize_briefly! {
+    State { name, start unless is_none, transitions, end unless is_none, leak unless is_none, emission }
 }
 
 impl<T: Number> ModelFile<T> {

@@ -14,6 +14,10 @@ use super::pairs::PairsVisitor;
 use crate::emission::Parameter;
 use crate::number::{Exact, Field, Precision, Real};
 
+/// Once any crate in a program turns on serde_json's `arbitrary_precision`, a number arrives as an
+/// object that has its digits under this key.
+const DIGITS: &str = "$serde_json::private::Number";
+
 /// A float as a number, or an exact number as a string such as `"1/3"`.
 pub(super) struct Saved<T>(pub T);
 
@@ -123,8 +127,21 @@ impl<'de, T: Real> Visitor<'de> for ValueVisitor<T> {
         }
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        family(PairsVisitor(PhantomData).visit_map(map)?).map(Parameter::Family)
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let first = match map.next_key::<String>()? {
+            Some(key) if key == DIGITS => {
+                let digits: String = map.next_value()?;
+                return match digits.parse() {
+                    Ok(float) if digits.contains(['.', 'e', 'E']) => self.visit_f64(float),
+                    _ => self.visit_str(&digits),
+                };
+            }
+            Some(name) => Some((name, map.next_value()?)),
+            None => None,
+        };
+        let mut object = PairsVisitor(PhantomData).visit_map(map)?;
+        object.0.extend(first);
+        family(object).map(Parameter::Family)
     }
 }
 

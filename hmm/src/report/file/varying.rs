@@ -1,5 +1,6 @@
 //! A softmax model as a file: its base model, and the coefficients of each edge.
 
+use num_traits::Zero;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -22,10 +23,14 @@ struct File<Model> {
 struct Edge {
     from: String,
     to: String,
-    /// `null` stands for −∞, and must be written out.
-    #[serde(deserialize_with = "Option::deserialize")]
+    /// `null` stands for −∞. TOML has no `null` and leaves the field out, which reads as NaN.
+    #[serde(default = "left_out")]
     intercept: Option<f64>,
     slopes: Vec<f64>,
+}
+
+fn left_out() -> Option<f64> {
+    Some(f64::NAN)
 }
 
 impl<E: Emission, S: States> Serialize for Varying<E, S, Softmax>
@@ -68,7 +73,11 @@ impl<E: Emission, S: States> File<Hmm<E, S>> {
             ));
         }
         let mut rule = Softmax { covariates, edges: Vec::new() };
-        for Edge { from, intercept, slopes, .. } in coefficients {
+        for (Edge { from, intercept, slopes, .. }, p) in
+            coefficients.into_iter().zip(edges.values())
+        {
+            // Only an edge that the base model never takes may go without.
+            let intercept = intercept.filter(|own| !(own.is_nan() && p.is_zero()));
             let mut edge = Coefficients { intercept: intercept.unwrap_or(0.0), slopes };
             rule.check(&edge).map_err(|error| error.in_state(from))?;
             edge.intercept = intercept.unwrap_or(f64::NEG_INFINITY);

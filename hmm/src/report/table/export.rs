@@ -24,7 +24,8 @@ impl Table {
         lines.iter().map(|cells| line(cells) + "\n").collect()
     }
 
-    /// A LaTeX `tabular`, which needs no package.
+    /// A LaTeX `tabular`, which needs no package. pdfLaTeX takes names in Latin and Greek
+    /// letters; other scripts need LuaLaTeX or XeLaTeX, and a font that has them.
     pub fn to_latex(&self) -> String {
         let lines = self.lines(latex_text, |cell| latex_number(&cell.rounded(self.places)));
         let mut lines = lines.iter().map(|cells| cells.join(" & ") + " \\\\\n");
@@ -83,8 +84,21 @@ fn latex_text(text: &str) -> String {
         '→' => Some(r"$\to$".into()),
         // After the `\\` that ends a row, these would be read as its arguments.
         '[' | '*' => Some(format!("{{{c}}}")),
-        _ => c.is_control().then(|| " ".into()),
+        '±' => Some(r"$\pm$".into()),
+        '−' => Some("$-$".into()),
+        _ if c.is_control() => Some(" ".into()),
+        _ => greek(c).map(|command| format!("${command}$")),
     })
+}
+
+/// A Greek letter in maths mode, which is the only place where pdfLaTeX has them.
+fn greek(letter: char) -> Option<&'static str> {
+    const LETTERS: &str = "αβγδεζηθικλμνξοπρςστυφχψωΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ";
+    const COMMANDS: &str = r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa
+        \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \varphi \chi \psi \omega
+        A B \Gamma \Delta E Z H \Theta I K \Lambda M N \Xi O \Pi P \Sigma T \Upsilon \Phi X \Psi
+        \Omega";
+    COMMANDS.split_whitespace().nth(LETTERS.chars().position(|own| own == letter)?)
 }
 
 fn latex_number(number: &str) -> String {

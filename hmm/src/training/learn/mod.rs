@@ -175,7 +175,7 @@ impl Learner {
             check_points(&fit, &totals)?;
         }
         climb.into_iter().for_each(|earlier| fit.history.follow(earlier));
-        fit.freedom = Freedom::new(topology, training.stationary);
+        fit.freedom = Freedom::new(topology, &fit.model, training.stationary);
         let (model, raised) = opening::opened(&fit.model, topology, &totals, &training)?;
         Ok(Learned { model, raised, fit, restarts })
     }
@@ -214,6 +214,9 @@ impl Learner {
             && let Some(higher) = starts.regrouped(&best, &sets)
         {
             (best, restarts.reached_best) = (higher, 1);
+        }
+        if restarts.reached_best == 1 && topology.state_count() > 2 {
+            best = starts.rewired(&best).unwrap_or(best);
         }
         order::sort(&mut best.fit, &sets, sequences)?;
         Ok((best.fit, restarts))

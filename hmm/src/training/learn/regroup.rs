@@ -8,7 +8,6 @@ use rand::SeedableRng;
 use super::Generator;
 use super::assignment::moves;
 use super::clusters::k_means;
-use super::race::SAME_OPTIMUM;
 use super::runner::Runner;
 use super::sample::Sample;
 use super::starts::Starts;
@@ -68,10 +67,7 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
         tries.dedup();
         tries.into_iter().filter(|&moves| moves > 0).find_map(|moves| {
             let start = self.of_guess(guesses.get(moves)?, sample.scores(), FAITHFUL, rng).ok()?;
-            let mut runner = self.run(from.number, &start, None).ok()?;
-            runner.fit.history.follow(from.fit.history.clone());
-            (runner.flaws <= from.flaws && runner.height > from.height + SAME_OPTIMUM)
-                .then_some(runner)
+            self.higher(from, &start)
         })
     }
 }

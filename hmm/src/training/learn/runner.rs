@@ -1,11 +1,15 @@
 //! One restart, as it trains.
 
+use super::race::SAME_OPTIMUM;
 use super::spikes::{Flaws, judge};
 use super::starts::Starts;
 use crate::Result;
 use crate::emission::{Emission, Sequence, Step};
 use crate::model::{Hmm, SharedParameters, States};
 use crate::training::{BaumWelch, Fit, Stop};
+
+/// The shares of each state's moves that are spread evenly, in one try after another.
+const EVENED: [f64; 3] = [1.0, 0.3, 0.03];
 
 #[derive(Clone)]
 pub(super) struct Runner<E: Emission, S: States> {
@@ -61,6 +65,22 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
         let mut further = self.run(runner.number, &runner.fit.model, updates)?;
         further.fit.history.follow(runner.fit.history);
         Ok(further)
+    }
+
+    /// What another start leads to, if that is higher than a runner and has no more flaws.
+    pub(super) fn higher(&self, than: &Runner<E, S>, start: &Hmm<E, S>) -> Option<Runner<E, S>> {
+        let mut runner = self.run(than.number, start, None).ok()?;
+        runner.fit.history.follow(than.fit.history.clone());
+        (runner.flaws <= than.flaws && runner.height > than.height + SAME_OPTIMUM).then_some(runner)
+    }
+
+    /// A higher runner that follows from evening out the moves between states. An update cannot
+    /// bring back a rare move that an early one has all but ruled out.
+    pub(super) fn rewired(&self, from: &Runner<E, S>) -> Option<Runner<E, S>> {
+        EVENED.into_iter().fold(None, |best, share| {
+            let leader = best.as_ref().unwrap_or(from);
+            self.higher(leader, &self.evened(&leader.fit.model, share).ok()?).or(best)
+        })
     }
 
     /// Whether a fit has no fluke, and beats a single state of one component by BIC.

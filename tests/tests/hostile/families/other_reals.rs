@@ -93,15 +93,14 @@ impl Family for VonMises {
             Self::new(random.between(-4.0, 4.0) * random.pick(&[1.0, 1.0, 1.0, 1e9]), concentration)
                 .unwrap()
         });
-        let mut angles: Vec<f64> = (0..8).map(|_| random.between(-7.0, 7.0)).collect();
+        let mut angles: Vec<f64> = (0..8).map(|_| random.between(-6.28125, 6.28125)).collect();
         let highest = random.pick(&[3.0, 20.0, 300.0]);
         angles.extend([random.sign() * random.magnitude(1.0, highest), not_finite(random)]);
         (emissions, observed(angles))
     }
 
     fn nudged(angle: &Self::Value, random: &mut Random) -> Self::Value {
-        // An ulp of the angle within one turn, however many turns it has made.
-        angle.map(|angle| nudged(angle.sin().atan2(angle.cos()), random))
+        angle.map(|angle| nudged(angle, random))
     }
 
     /// The deviation must be above 4 ulp of π.
