@@ -54,7 +54,7 @@ pub(crate) fn no_working_space(bytes: usize) -> Error {
 
 /// Refuses work whose own tables, called `what`, take about this much, if it is not to be had.
 pub(crate) fn room_for(what: &str, bytes: usize) -> Result<()> {
-    if bytes as u64 <= TABLE_BYTES && is_available(bytes as u128) {
+    if is_available(bytes as u128) {
         return Ok(());
     }
     Err(too_large(

@@ -118,9 +118,7 @@ impl<W: Field> Reduction<W> {
                 made += this.down[from].len() - before + 1;
                 if made > allowed {
                     allowed = made + MOVES_AHEAD;
-                    let is_past_limit =
-                        (made * size_of::<(usize, W)>()) as u64 > limits::TABLE_BYTES;
-                    room_for(if is_past_limit { made } else { MOVES_AHEAD })?;
+                    room_for(MOVES_AHEAD)?;
                 }
                 this.up[state].push((from, entering));
                 wait(&mut waiting, from, &this.down[from]);

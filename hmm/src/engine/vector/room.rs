@@ -10,6 +10,9 @@ use crate::{Result, limits, threads};
 /// Tables of less than this are made without asking.
 const SMALL: usize = 4 << 20;
 
+/// A shorter sequence of so large a model is never cut.
+const LONG_STEPS: usize = 1024;
+
 /// Upper bounds, in bytes: on a job's rows for each state, and on the forms of each edge.
 const STATE_BYTES: usize = 4096;
 const DENSE_EDGE_BYTES: usize = 48;
@@ -31,8 +34,11 @@ impl VectorEngine {
             return Ok(());
         }
         // Lanes take twice the rows of a lone sequence, and each thread has its own.
-        let is_lone = data.sequences() == 1 && data.len(0) < 1024;
-        let copies = if is_lone { 1 } else { 2 * threads::count() };
+        let steps: usize = (0..data.sequences()).map(|sequence| data.len(sequence)).sum();
+        let copies = match data.sequences() + steps / LONG_STEPS {
+            ..=1 => 1,
+            pieces => pieces.min(2 * threads::count()),
+        };
         let each = if sums { rows + 3 * (self.edges + symbols) * size_of::<f64>() } else { rows };
         limits::room_for("the working tables of this model", forms + copies * each)
     }

@@ -9,7 +9,7 @@ use super::Generator;
 use super::assignment::moves;
 use super::clusters::k_means;
 use super::runner::Runner;
-use super::sample::Sample;
+use super::sample::{Place, Sample};
 use super::starts::Starts;
 use crate::emission::{Emission, Label, Sequence, Step};
 use crate::model::States;
@@ -33,42 +33,57 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
         if sample.has_symbols() || sets.iter().all(|set| set.len() < 3) {
             return None;
         }
-        let mut rng = Generator::seed_from_u64(0);
-        for _ in 0..self.flat.state_count() {
+        let (count, mut rng) = (self.flat.state_count(), Generator::seed_from_u64(0));
+        // Where states do not last, restarts blur into each other, and plain clusters do better.
+        if sets[0].len() == count {
+            let clusters = k_means(sample.scores(), count, 8, &mut rng);
+            let guesses = self.moves_from(clusters, sets, &mut rng);
+            best = self.tried(from, &guesses[guesses.len() - 1], &mut rng);
+        }
+        for _ in 0..count {
             let leader = best.as_ref().unwrap_or(from);
-            let Some(higher) = self.regrouped_once(leader, sets, &mut rng) else { break };
+            let Some(decoded) = self.decoded(leader) else { break };
+            let guesses = self.moves_from(decoded, sets, &mut rng);
+            // All the moves at once are quickest. If they fail, the best may yet gain alone.
+            let mut tries =
+                guesses[1..].last().into_iter().chain(guesses[..guesses.len() - 1].get(1));
+            let Some(higher) = tries.find_map(|guess| self.tried(leader, guess, &mut rng)) else {
+                break;
+            };
             best = Some(higher);
         }
         best
     }
 
-    fn regrouped_once(
+    /// The likeliest state of each step of the sample.
+    fn decoded(&self, runner: &Runner<E, S>) -> Option<Vec<usize>> {
+        let paths = runner.fit.model.viterbi_each(self.sequences);
+        let state = |at: &Place| Some(paths[at.sequence].as_ref().ok()?.states[at.step].index());
+        self.sample().steps.iter().map(state).collect()
+    }
+
+    /// A guess, and then what it becomes after each move, for as long as moves gain.
+    fn moves_from(
         &self,
-        from: &Runner<E, S>,
+        guess: Vec<usize>,
         sets: &[Vec<usize>],
         rng: &mut Generator,
+    ) -> Vec<Vec<usize>> {
+        let count = self.flat.state_count();
+        let next = |guess: &Vec<usize>| {
+            let grouping = Grouping::new(self.sample(), guess, count);
+            sets.iter().find_map(|set| grouping.improved(set, rng))
+        };
+        std::iter::successors(Some(guess), next).take(count).collect()
+    }
+
+    fn tried(
+        &self,
+        than: &Runner<E, S>,
+        guess: &[usize],
+        rng: &mut Generator,
     ) -> Option<Runner<E, S>> {
-        let (sample, count) = (self.sample(), self.flat.state_count());
-        let paths = from.fit.model.viterbi_each(self.sequences);
-        let decoded = sample
-            .steps
-            .iter()
-            .map(|at| Some(paths[at.sequence].as_ref().ok()?.states[at.step].index()));
-        let mut guesses = vec![decoded.collect::<Option<Vec<_>>>()?];
-        while guesses.len() <= count
-            && let Some(next) = sets.iter().find_map(|set| {
-                Grouping::new(sample, &guesses[guesses.len() - 1], count).improved(set, rng)
-            })
-        {
-            guesses.push(next);
-        }
-        // All the moves at once are quickest. If they fail, the best may yet gain alone.
-        let mut tries = vec![guesses.len() - 1, 1];
-        tries.dedup();
-        tries.into_iter().filter(|&moves| moves > 0).find_map(|moves| {
-            let start = self.of_guess(guesses.get(moves)?, sample.scores(), FAITHFUL, rng).ok()?;
-            self.higher(from, &start)
-        })
+        self.higher(than, &self.of_guess(guess, self.sample().scores(), FAITHFUL, rng).ok()?)
     }
 }
 

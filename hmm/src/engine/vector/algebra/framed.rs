@@ -94,7 +94,7 @@ impl<'a> Frames<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn sweep_sized<S: Simd, const PACKS: usize, const DIAGONALS: usize>(
         &mut self,
         access: Access<S, false, PACKS>,

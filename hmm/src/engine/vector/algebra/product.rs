@@ -150,7 +150,7 @@ pub(super) fn tiles(shape: Shape) -> (Vec<Tile>, usize) {
 
 impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     /// Writes plane · matrix to `out`, and returns the least total. `BACK` is the matrix's direction.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn product<G: Gather, const BACK: bool>(
         self,
         gather: G,
@@ -175,7 +175,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn dense_product<G: Gather>(
         self,
         gather: G,
@@ -211,7 +211,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn listed_product<G: Gather>(
         self,
         gather: G,
@@ -228,7 +228,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
     }
 
     /// The total for one pack of targets, from one of the two floats of each entry into it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn over_edges<G: Gather>(
         self,
         gather: G,
@@ -248,7 +248,7 @@ impl<S: Simd, const SINGLE: bool, const PACKS: usize> Access<S, SINGLE, PACKS> {
         total
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn tile<G: Gather, const WIDTH: usize>(
         self,
         gather: G,

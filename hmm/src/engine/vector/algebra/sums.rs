@@ -96,7 +96,7 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
     }
 
     /// Says whether every total can be trusted.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn dense_product(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> bool {
         let (access, packs) = (self.access, self.access.packs());
         let (mantissas, exponents) = access.planes(row);
@@ -124,7 +124,7 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
     }
 
     /// Does nothing, and says so, unless the matrix and the row are of the usual kind.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn sparse_product(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) -> bool {
         match matrix.form {
             // As a branch, so that a step does not wait for its largest exponent.
@@ -141,7 +141,7 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn edgewise_product(&mut self, row: &[Pack], edges: impl Edgewise, out: &mut [Pack]) {
         let (access, packs) = (self.access, self.access.packs());
         out[2 * packs] = row[2 * packs];
@@ -162,7 +162,7 @@ impl<'a, S: Simd, const SINGLE: bool, const PACKS: usize, const BACK: bool>
     }
 
     /// Calls the rarer ways to finish a product, which every size and sweep shares.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn finish_apart(&mut self, row: &[Pack], matrix: Matrix<'_>, out: &mut [Pack]) {
         let access = self.access.any_size();
         if const { PACKS == 0 } {
