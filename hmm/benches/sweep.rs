@@ -85,7 +85,8 @@ impl Case {
         let model = self.model(&mut rng, emissions.collect::<Result<_>>()?)?;
         self.time_on((series, x), model, || {
             let scale = if rng.random_bool(self.outliers) { 1e4 } else { 1.0 };
-            Some(scale * rng.random_range(-1.0..9.0)).filter(|_| !rng.random_bool(self.missing))
+            let value = scale * rng.random_range(-1.0..9.0);
+            (!rng.random_bool(self.missing)).then_some(value)
         })
     }
 

@@ -25,7 +25,7 @@ const MOST_STATES: usize = 6;
 /// How spreadsheets, R, pandas and databases write a missing value.
 const MISSING: [&str; 6] = ["", "NA", "N/A", "#N/A", "NaN", "null"];
 const FORMAT: &str = "to be sure of how it is read, save the file as UTF-8 text with commas between \
-                      its columns, and their names in the first row";
+                      its columns, their names in the first row, and no title above";
 
 struct Options {
     file: PathBuf,
@@ -79,8 +79,8 @@ fn run(options: &Options) -> Result<()> {
         let svg = data.above(fit.model.posteriors(&values)?.plot()).to_svg();
         fs::write(file, svg).map_err(|error| format!("{}: {error}", file.display()))?;
     }
-    if fit.stop != Stop::Converged {
-        eprintln!("warning: training {}", fit.stop);
+    if fit.stop != Stop::Converged || !fit.floored.is_empty() {
+        eprintln!("note: {fit}");
     }
     if options.states.is_none() && fit.model.state_count() == MOST_STATES {
         eprintln!("warning: {MOST_STATES} regimes are the most tried; ask for more with --states");

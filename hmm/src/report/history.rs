@@ -77,7 +77,7 @@ impl fmt::Display for Stop {
             Self::MaxIterations => "reached `max_iterations` without converging",
             Self::LikelihoodFell => "stopped because the likelihood fell",
             Self::StatesAlike => {
-                "is stuck, as two states began alike; give them different emissions"
+                "is stuck, as two states began alike; give them different emissions, or use fewer"
             }
             Self::Callback => "was stopped by the callback",
         })

@@ -58,8 +58,11 @@ impl<E: Emission> Sweep<E> {
             (!raised.is_empty()).then_some(&*opened),
             std::ptr::eq(learned, self.best_by(Fit::aic)).then_some("best AIC"),
             std::ptr::eq(learned, self.best()).then_some("best BIC"),
-            (!matches!(learned.fit.stop, Stop::Converged | Stop::Iterations))
-                .then_some("not converged"),
+            match fit.stop {
+                Stop::Converged | Stop::Iterations => None,
+                Stop::StatesAlike => Some("two states alike"),
+                _ => Some("not converged"),
+            },
         ];
         Vec::from_iter(remarks.into_iter().flatten()).join(", ")
     }

@@ -174,7 +174,7 @@ impl Body {
     fn read<T: Resumable<Log = f64>>(&self, names: Names) -> Option<Counts<T>> {
         let states = self.states.iter();
         let edge = |(&Index(to), count): (&Index<usize>, &String)| {
-            Some((to, read_count::<T>(count)?)).filter(|_| to < self.states.len())
+            (to < self.states.len()).then_some((to, read_count::<T>(count)?))
         };
         let rows = states.clone().map(|state| state.transitions.iter().map(edge).collect());
         let transitions = Edges::from_rows(rows.collect::<Option<Vec<Vec<_>>>>()?);

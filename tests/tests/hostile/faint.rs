@@ -139,3 +139,36 @@ fn a_batch_refuses_the_long_vectors_that_one_sequence_does() {
         assert!((scores[2].as_ref().unwrap() + 5.0).abs() < 1e-12);
     }
 }
+
+/// What one state saw under seeds 201869 and 402734. Each line is all but exact, so an ulp of the
+/// response is more than 10⁻⁹ of its deviation, and is the finer measure that floats can meet.
+#[test]
+fn the_intercept_of_a_close_line_is_as_fine_as_its_responses() {
+    let first = [
+        (1.0, [-1.0215427579967447, -1685022253.9080317]),
+        (5.912122259703138e-11, [0.013551349107254584, -145890660.80245978]),
+        (3.96124624031238e-16, [-3.3181046335977227, 1209325008.496527]),
+        (1.9317759919488928e-23, [-8.54937451499482, 2572004521.589238]),
+    ];
+    let second = [
+        (1.0, [39.5592160153264, -6645285352.278672]),
+        (1.1068907440938407e-6, [0.46471292260428043, -76429913.59017032]),
+        (3.3944650462396667e-13, [40.446534492211434, -6844031397.039089]),
+        (7.333839201472137e-22, [-41.77186783056684, 7025000718.941269]),
+    ];
+    let line = Regression::new(vec![0.0; 2], 1.0).unwrap();
+    let model = Hmm::from_rows(vec![1.0], vec![vec![1.0]], vec![line]).unwrap();
+    for points in [first, second] {
+        let data = points.map(|(weight, row)| Weighted { sequence: [row], weight });
+        let once = BaumWelch::new().iterations(1);
+        let exact = once.fit(&model.convert::<Interval>(), &data).unwrap().model;
+        let truth = exact.emission(0).coefficients()[0].to_f64();
+        for set in InstructionSet::available() {
+            let own = once.fit(&model.on(set), &data).unwrap().model.emission(0).coefficients()[0];
+            assert!(
+                (own - truth).abs() <= 4.0 * crate::figure::ulp(points[0].1[0]),
+                "{own} for {truth}"
+            );
+        }
+    }
+}

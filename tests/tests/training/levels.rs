@@ -122,6 +122,8 @@ fn scattered_repeats_get_no_spike() -> Result<()> {
     for states in 2..=4 {
         assert_eq!(Learner::new().fit::<Gaussian>(states, &[&data])?.fit.floored, []);
     }
+    data.iter_mut().step_by(4).for_each(|x| *x = 0.0);
+    assert_eq!(Learner::new().fit::<Gaussian>(4, &[&data])?.fit.floored, []);
     let rounded = Vec::from_iter(noise(1000, 6).iter().map(|z| (2.0 * z).round()));
     assert_eq!(Learner::new().sweep::<Gaussian>(1..=3, &[rounded])?.best().model.state_count(), 1);
     Ok(())
@@ -171,6 +173,14 @@ fn too_few_points_for_a_covariance_are_named() -> Result<()> {
         Collapse,
         "state 1: after the update the covariance is singular, as the state has too few points",
     );
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs HMM_DATA"]
+fn durations_that_were_noted_only_as_long_get_no_spike() -> Result<()> {
+    let sweep = Learner::new().sweep::<Gaussian>(2..=6, &[column("geyser/geyser.csv", 1)])?;
+    assert!(sweep.fits().iter().all(|learned| learned.fit.floored.is_empty()), "{sweep}");
     Ok(())
 }
 

@@ -121,7 +121,7 @@ fn samples_follow_the_matrix_of_their_step() {
         ([[0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]], [[0.25, 0.75, 0.0]; 3]);
     let sample = regimes().with_step_matrices().sample(&[onward, even].repeat(4000), 1).unwrap();
     assert_eq!(sample.states.len(), 8001);
-    assert!(sample.states.chunks_exact(2).all(|pair| pair[1] == (pair[0] + 1) % 3));
+    assert!(sample.states.as_chunks::<2>().0.iter().all(|pair| pair[1] == (pair[0] + 1) % 3));
     let ones = sample.states[2..].iter().step_by(2).filter(|&&state| state == 1).count();
     assert!(is_as_often_as(ones, 4000, 0.75));
 }

@@ -53,7 +53,7 @@ fn resolve<'a>(scope: &mut Scope, part: &'a Part, names: &Names) -> Option<Targe
     }
     let states = names.states.only().select_or_all(scope, node.states.as_ref());
     Some(match (section.as_str(), &node.targets, &node.field) {
-        ("start", None, None) => Target::Start(Some(states?).filter(|_| node.states.is_some())),
+        ("start", None, None) => Target::Start(node.states.is_some().then_some(states?)),
         ("transitions", None, None) => Target::Rows(states?),
         ("transitions", Some(targets), None) => {
             let targets = names.states.or_exits().select(scope, targets);

@@ -172,7 +172,7 @@ pub(crate) fn exp2<S: Simd>(x: Vector<S>) -> (Vector<S>, Vector<S>) {
     // Odd and even powers apart, which halves the chain of dependent operations.
     let square = fraction * fraction;
     let (mut odd, mut even) = (splat(x.simd, COEFFICIENTS[0]), splat(x.simd, COEFFICIENTS[1]));
-    for pair in COEFFICIENTS[2..].chunks_exact(2) {
+    for pair in COEFFICIENTS[2..].as_chunks::<2>().0 {
         (odd, even) = (odd.mul_add(square, pair[0]), even.mul_add(square, pair[1]));
     }
     (odd.mul_add(fraction, even).mul_add(fraction, 1.0), exponent)

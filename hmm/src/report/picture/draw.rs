@@ -80,7 +80,7 @@ fn draw_plot(area: &Area<'_>, chart: &Chart, axis: &Axis, label_width: u32) -> D
             Shape::Dots => {
                 points.iter().try_for_each(|&at| plot.draw(&Circle::new(at, 3, colour.filled())))?
             }
-            Shape::Boxes => points.chunks_exact(2).try_for_each(|corners| {
+            Shape::Boxes => points.as_chunks::<2>().0.iter().try_for_each(|corners| {
                 // A box of no height must still be seen.
                 let [(left, top), (right, bottom)] =
                     [0, 1].map(|i| plot.map_coordinate(&corners[i]));

@@ -9,6 +9,7 @@ mod opening;
 mod order;
 mod race;
 mod regroup;
+mod rewire;
 mod runner;
 mod sample;
 mod spikes;
@@ -203,13 +204,17 @@ impl Learner {
         let heat = (self.restarts.is_none() && count >= 3 * HEAT).then(|| race(HEAT));
         let (mut best, mut restarts) = match heat {
             Some(Ok((best, restarts)))
-                if restarts.reached_best + 1 >= HEAT && best.flaws == Default::default() =>
+                if restarts.reached_best + 1 >= HEAT && !best.is_flawed() =>
             {
                 (best, restarts)
             }
             _ => race(count)?,
         };
         let sets = order::interchangeable(topology, training, sequences);
+        if let Some(sound) = starts.without_spikes(&best, &sets) {
+            restarts.collapsed += restarts.reached_best - 1;
+            (best, restarts.reached_best) = (sound, 1);
+        }
         if 2 * restarts.reached_best <= restarts.started.max(2)
             && let Some(higher) = starts.regrouped(&best, &sets)
         {

@@ -4,7 +4,6 @@ use rand::SeedableRng;
 
 use super::Generator;
 use super::runner::Runner;
-use super::spikes::Flaws;
 use super::starts::Starts;
 use crate::emission::{Emission, Sequence, Step};
 use crate::model::States;
@@ -69,13 +68,13 @@ pub(super) fn run<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation,
             let leaders: Vec<_> = waiting.drain(..places.min(waiting.len())).collect();
             let results =
                 threads::map(true, leaders, |x| starts.resume(x, ROUNDS.get(round).copied()));
-            places -= results.iter().flatten().filter(|x| x.flaws == Flaws::default()).count();
+            places -= results.iter().flatten().filter(|x| !x.is_flawed()).count();
             field.record(results);
         }
         field.running.append(&mut waiting);
     }
     if !field.flawed.is_empty() && !field.finished.iter().any(|runner| starts.is_sound(runner)) {
-        field.flawed.sort_by(|a, b| a.flaws.cmp(&b.flaws).then(b.height.total_cmp(&a.height)));
+        field.flawed.sort_by(|a, b| a.flaws().cmp(&b.flaws()).then(b.height.total_cmp(&a.height)));
         let leaders = field.flawed.drain(..count.div_ceil(8).min(field.flawed.len())).collect();
         for result in threads::map(true, leaders, |runner| starts.resume(runner, None)) {
             match result {
@@ -91,7 +90,7 @@ impl<E: Emission, S: States> Field<E, S> {
     fn record(&mut self, results: Vec<Result<Runner<E, S>>>) {
         for result in results {
             match result {
-                Ok(runner) if runner.flaws != Flaws::default() => self.flawed.push(runner),
+                Ok(runner) if runner.is_flawed() => self.flawed.push(runner),
                 Ok(runner) if runner.has_finished => self.finished.push(runner),
                 Ok(runner) => self.running.push(runner),
                 Err(error) => self.failures.push(error),
@@ -107,19 +106,19 @@ impl<E: Emission, S: States> Field<E, S> {
         is_sound: impl Fn(&Runner<E, S>) -> bool,
     ) -> Result<(Runner<E, S>, Restarts)> {
         let all = self.finished.iter();
-        let Some(fewest) = all.clone().map(|runner| runner.flaws).min() else {
+        let Some(fewest) = all.clone().map(|runner| runner.flaws()).min() else {
             return Err(self.failures.swap_remove(0));
         };
-        let has_choice = all.clone().any(|runner| runner.flaws != fewest);
+        let has_choice = all.clone().any(|runner| runner.flaws() != fewest);
         let sound = all.clone().filter(|runner| has_choice && is_sound(runner));
-        let flaws = sound.map(|runner| runner.flaws).min().unwrap_or(fewest);
-        let level = all.filter(|runner| runner.flaws == flaws);
+        let flaws = sound.map(|runner| runner.flaws()).min().unwrap_or(fewest);
+        let level = all.filter(|runner| runner.flaws() == flaws);
         let best = level.clone().map(|x| x.height).fold(f64::NEG_INFINITY, f64::max);
         let first = level.filter(|x| x.height >= best - NOISE).min_by_key(|runner| runner.number);
 
         let runners = self.finished.iter().chain(&self.running).chain(&self.flawed);
         let is_best = |runner: &&Runner<E, S>| (runner.height - best).abs() <= SAME_OPTIMUM;
-        let spiked = runners.clone().filter(|runner| runner.flaws > flaws && !is_best(runner));
+        let spiked = runners.clone().filter(|runner| runner.flaws() > flaws && !is_best(runner));
         let restarts = Restarts {
             started,
             reached_best: runners.filter(is_best).count(),

@@ -1,15 +1,12 @@
 //! One restart, as it trains.
 
 use super::race::SAME_OPTIMUM;
-use super::spikes::{Flaws, judge};
+use super::spikes::{Flaws, Verdict, judge};
 use super::starts::Starts;
 use crate::Result;
 use crate::emission::{Emission, Sequence, Step};
 use crate::model::{Hmm, SharedParameters, States};
 use crate::training::{BaumWelch, Fit, Stop};
-
-/// The shares of each state's moves that are spread evenly, in one try after another.
-const EVENED: [f64; 3] = [1.0, 0.3, 0.03];
 
 #[derive(Clone)]
 pub(super) struct Runner<E: Emission, S: States> {
@@ -18,10 +15,18 @@ pub(super) struct Runner<E: Emission, S: States> {
     pub(super) fit: Fit<E, S>,
     /// The objective for each observation.
     pub(super) height: f64,
-    pub(super) flaws: Flaws,
-    /// The log-likelihood for each observation that its flaws owe to rounding alone.
-    windfall: f64,
+    pub(super) verdict: Verdict,
     pub(super) has_finished: bool,
+}
+
+impl<E: Emission, S: States> Runner<E, S> {
+    pub(super) fn flaws(&self) -> Flaws {
+        self.verdict.flaws
+    }
+
+    pub(super) fn is_flawed(&self) -> bool {
+        self.flaws() != Flaws::default()
+    }
 }
 
 impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
@@ -41,19 +46,12 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
         let mut floored =
             if fit.floored.is_empty() { vec![] } else { settings.floored(&fit.model) };
         floored.retain(|own| !own.was_asked_for);
-        let (flaws, windfall) = match floored.is_empty() {
-            true => Default::default(),
+        let verdict = match floored.is_empty() {
+            true => Verdict::default(),
             false => judge(&fit.model, &floored, self.sample(), self.sequences),
         };
         let has_finished = fit.stop != Stop::MaxIterations || updates.is_none();
-        Ok(Runner {
-            number,
-            height: fit.height() / fit.observations,
-            fit,
-            flaws,
-            windfall,
-            has_finished,
-        })
+        Ok(Runner { number, height: fit.height() / fit.observations, fit, verdict, has_finished })
     }
 
     /// As [`run`](Self::run), from where a runner has got to.
@@ -71,16 +69,8 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
     pub(super) fn higher(&self, than: &Runner<E, S>, start: &Hmm<E, S>) -> Option<Runner<E, S>> {
         let mut runner = self.run(than.number, start, None).ok()?;
         runner.fit.history.follow(than.fit.history.clone());
-        (runner.flaws <= than.flaws && runner.height > than.height + SAME_OPTIMUM).then_some(runner)
-    }
-
-    /// A higher runner that follows from evening out the moves between states. An update cannot
-    /// bring back a rare move that an early one has all but ruled out.
-    pub(super) fn rewired(&self, from: &Runner<E, S>) -> Option<Runner<E, S>> {
-        EVENED.into_iter().fold(None, |best, share| {
-            let leader = best.as_ref().unwrap_or(from);
-            self.higher(leader, &self.evened(&leader.fit.model, share).ok()?).or(best)
-        })
+        (runner.flaws() <= than.flaws() && runner.height > than.height + SAME_OPTIMUM)
+            .then_some(runner)
     }
 
     /// Whether a fit has no fluke, and beats a single state of one component by BIC.
@@ -90,6 +80,7 @@ impl<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>
         let free: usize = single.map(|block| block.count_free()).sum();
         let observations = runner.fit.observations;
         let bic = free as f64 * observations.ln() - 2.0 * self.flat_score();
-        runner.flaws.flukes == 0 && runner.fit.bic() + 2.0 * runner.windfall * observations < bic
+        runner.flaws().flukes == 0
+            && runner.fit.bic() + 2.0 * runner.verdict.windfall * observations < bic
     }
 }

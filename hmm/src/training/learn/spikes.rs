@@ -32,6 +32,15 @@ pub(super) struct Flaws {
     pub(super) spikes: usize,
 }
 
+#[derive(Clone, Default)]
+pub(super) struct Verdict {
+    pub(super) flaws: Flaws,
+    /// The log-likelihood for each observation that the flaws owe to rounding alone.
+    pub(super) windfall: f64,
+    /// The states that are spikes on scattered repeats.
+    pub(super) scattered: Vec<usize>,
+}
+
 /// A state, or the component at the end of a route inside it.
 #[derive(PartialEq)]
 struct Narrow {
@@ -39,13 +48,12 @@ struct Narrow {
     route: Vec<Inside>,
 }
 
-/// A model's flaws, and the log-likelihood for each observation that they owe to rounding alone.
 pub(super) fn judge<E: Emission, S: States>(
     model: &Hmm<E, S>,
     floored: &[Floored],
     sample: &Sample,
     sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-) -> (Flaws, f64) {
+) -> Verdict {
     let logs = |family: &E| -> Vec<f64> {
         let steps = sample.steps.iter().map(|place| &sequences[place.sequence].steps()[place.step]);
         let log =
@@ -55,29 +63,30 @@ pub(super) fn judge<E: Emission, S: States>(
             .collect()
     };
     let narrow = narrow(floored);
-    let own =
-        Vec::from_iter(narrow.iter().filter_map(|own| own.alone(model)).map(|own| logs(&own)));
+    let own = Vec::from_iter(narrow.iter().filter_map(|own| Some((own, logs(&own.alone(model)?)))));
     let wide = (0..model.state_count()).filter_map(|state| without(model, state, &narrow));
     let bulk = highest(wide.map(|family| logs(&family)), sample.steps.len());
-    let best = highest(own.iter().cloned(), bulk.len());
+    let best = highest(own.iter().map(|own| own.1.clone()), bulk.len());
 
     let is_taken = |t: usize, log: f64| log - bulk[t] > LN_2 && log >= best[t] - LN_2;
     let rest = (0..bulk.len()).filter(|&t| !is_taken(t, best[t]));
     let rarest = quantile(rest.map(|t| bulk[t]), 0.01).unwrap_or(f64::INFINITY);
-    let (mut flaws, mut windfall) = (Flaws::default(), 0.0);
-    for own in &own {
+    let mut verdict = Verdict::default();
+    for (Narrow { state, route }, own) in &own {
         let taken = Vec::from_iter((0..bulk.len()).filter(|&t| is_taken(t, own[t])));
         let Some(typical) = quantile(taken.iter().map(|&t| bulk[t]), 0.5) else { continue };
         let (count, runs) = (taken.len() as f64, taken.chunk_by(|a, b| a + 1 == *b).count() as f64);
         let share = count / bulk.len() as f64;
-        match taken.len() > sample.dimensions() + 1 || share >= COMMON {
+        let is_repeated = taken.len() > sample.dimensions() + 1 || share >= COMMON;
+        match is_repeated {
             true if count >= LASTING * runs || share >= COMMON || typical < rarest => continue,
-            false if typical > rarest - OUTLYING => flaws.flukes += 1,
-            _ => flaws.spikes += 1,
+            false if typical > rarest - OUTLYING => verdict.flaws.flukes += 1,
+            _ => verdict.flaws.spikes += 1,
         }
-        windfall += WINDFALL * share;
+        verdict.windfall += WINDFALL * share;
+        verdict.scattered.extend((is_repeated && route.is_empty()).then_some(state));
     }
-    (flaws, windfall)
+    verdict
 }
 
 /// The smallest part around each floored parameter that has observations of its own.

@@ -165,23 +165,6 @@ where
         model.with_parameters(chain, model.emissions.to_vec())
     }
 
-    /// The model with a `share` of each state's moves to others spread evenly among those.
-    pub(super) fn evened(&self, model: &Hmm<E, S>, share: f64) -> Result<Hmm<E, S>> {
-        let (edges, mut totals) = (&model.chain.transitions, Totals::new(&model.chain));
-        for from in 0..edges.size() {
-            let others = edges.row(from).filter(|(to, _)| *to != from).map(|(_, p)| p.to_f64());
-            let even = others.clone().sum::<f64>() / others.count() as f64;
-            for (count, (to, p)) in
-                totals.transitions[edges.span(from)].iter_mut().zip(edges.row(from))
-            {
-                let shift = if to == from { 0.0 } else { share * (even - p.to_f64()) };
-                *count = T::from_f64(p.to_f64() + shift).widen();
-            }
-        }
-        totals.end = model.chain.last_beta().iter().map(T::widen).collect();
-        model.reestimated(&totals, 0.0, self.training)
-    }
-
     /// The moves of a guess, with a `share` as many again spread over all the edges.
     fn chain_totals(&self, sample: &Sample, states: &[usize], share: f64) -> Totals<T> {
         let (chain, wide) = (&self.flat.chain, |count: f64| T::from_f64(count).widen());

@@ -148,8 +148,10 @@ impl Schedule<'_> {
         let (found, tolerance) =
             (self.carry(runs, direction), GUESS_TOLERANCE[self.paths as usize]);
         found
-            .chunks_exact(2)
-            .map(|pair| agree(&pair[0], &pair[1], tolerance, 0.0).then(|| pair[0].clone()))
+            .as_chunks::<2>()
+            .0
+            .iter()
+            .map(|[one, other]| agree(one, other, tolerance, 0.0).then(|| one.clone()))
             .collect()
     }
 
