@@ -19,6 +19,8 @@ struct Details {
     sequence: Option<usize>,
     step: Option<usize>,
     state: Option<String>,
+    /// Whether a family was refused because one of its parameters was not given.
+    is_absence: bool,
 }
 
 /// The kinds of [`Error`] that a program may want to tell apart.
@@ -50,7 +52,14 @@ impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { kind, message, sequence: None, step: None, state: None }))
+        Self(Box::new(Details {
+            kind,
+            message,
+            sequence: None,
+            step: None,
+            state: None,
+            is_absence: false,
+        }))
     }
 
     /// Places the error in a sequence.
@@ -71,6 +80,22 @@ impl Error {
     #[must_use]
     pub fn in_state(mut self, state: impl Into<String>) -> Self {
         self.0.state = Some(state.into());
+        self
+    }
+
+    /// Marks it as the lack of a parameter.
+    pub(crate) fn of_absence(mut self) -> Self {
+        self.0.is_absence = true;
+        self
+    }
+
+    pub(crate) fn is_absence(&self) -> bool {
+        self.0.is_absence
+    }
+
+    /// The same error, with its message after some words that say where it arose.
+    pub(crate) fn after(mut self, words: &str) -> Self {
+        self.0.message.insert_str(0, words);
         self
     }
 

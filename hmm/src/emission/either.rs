@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::parameters::is_absent;
 use super::{
     Convert, Density, Emission, Group, Member, Parameter, Parameters, Rules, Safeguards, Sample,
     Tally, Univariate, update,
@@ -53,7 +52,7 @@ fn by_name<E: Emission>(parameters: &Parameters<E::Number>) -> Result<Option<E>>
     };
     match E::from_parameters(parameters) {
         Ok(family) => Ok((names(&family.parameters()) == names(parameters)).then_some(family)),
-        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) if error.is_absence() => Ok(None),
         Err(error) => Err(error),
     }
 }
@@ -111,7 +110,8 @@ where
             "{} has no `Either` side that takes it; name one of the model's families, with all its \
              parameters",
             parameters.family
-        ))
+        )
+        .of_absence())
     }
 
     fn size(&self) -> usize {

@@ -9,8 +9,6 @@ use crate::error::error;
 use crate::number::Real;
 use crate::{Error, Result};
 
-const HAS_NO: &str = " has no `";
-
 /// A family's name, and its parameters in order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameters<T> {
@@ -59,9 +57,9 @@ impl<T> Parameters<T> {
     /// There is none. The readers below also refuse a parameter of another shape.
     pub fn get(&self, name: &str) -> Result<&Parameter<T>> {
         let field = self.fields.iter().find(|(field, _)| field == name);
-        field
-            .map(|(_, value)| value)
-            .ok_or_else(|| error!(Model, "{}{HAS_NO}{name}`; give it one", self.family))
+        field.map(|(_, value)| value).ok_or_else(|| {
+            error!(Model, "{} has no `{name}`; give it one", self.family).of_absence()
+        })
     }
 
     /// This family and all those inside it, outermost first.
@@ -193,9 +191,4 @@ pub(crate) fn require_not_negative<T: Real>(name: &str, value: &T) -> Result<()>
 pub(crate) fn require_probability<T: Real>(name: &str, value: &T) -> Result<()> {
     let valid = |p: &T| p.compare(&T::zero()).is_ge() && p.compare(&T::one()).is_le();
     require(name, value, valid, "from 0 to 1")
-}
-
-/// Whether a family refused parameters because one of its own is not among them.
-pub(super) fn is_absent(error: &Error) -> bool {
-    error.message().contains(HAS_NO)
 }

@@ -74,6 +74,5 @@ pub(super) fn check_vector(vector: &[f64], dimensions: usize) -> Result<()> {
 /// Says which `place` inside a combinator an error comes from.
 #[cold]
 pub(super) fn within(place: &str, index: usize, error: &Error) -> Error {
-    let placed = Error::new(error.kind(), format!("in {place} {index}, {}", error.message()));
-    error.state().into_iter().fold(placed, Error::in_state)
+    error.clone().after(&format!("in {place} {index}, "))
 }

@@ -172,3 +172,21 @@ fn the_intercept_of_a_close_line_is_as_fine_as_its_responses() {
         }
     }
 }
+
+#[test]
+fn a_sequence_with_a_vast_outlier_is_counted_beside_ordinary_ones() {
+    let emissions = [1.0, 4.0].map(|variance| Gaussian::new(0.0, variance).unwrap());
+    let rows = vec![vec![0.9, 0.1], vec![0.0, 1.0]];
+    let model = Hmm::from_rows(vec![1.0, 0.0], rows, emissions.into()).unwrap();
+    let drawn = |seed| model.sample(12, seed).unwrap().observations.into_iter();
+    let hidden = |seed| Vec::from_iter(drawn(seed).map(|x| Labelled::new(x, None)));
+    let mut batch = Vec::from_iter((0..20).map(hidden));
+    // The outlier puts the second state far ahead, and the label then rules it out.
+    (batch[7][2].observation, batch[7][5].state) = (1e8, Some(0));
+    let own = model.expected_counts(&batch).unwrap();
+    let truth = model.convert::<Interval>().expected_counts(&batch).unwrap();
+    for (from, to) in [(0, 0), (0, 1), (1, 1)] {
+        let ratio = own.transition(from, to).to_f64() / truth.transition(from, to).to_f64();
+        assert!((ratio - 1.0).abs() < 1e-12, "{from} to {to}");
+    }
+}

@@ -87,6 +87,12 @@ pub fn parameter_figures(parameters: &Parameters<f64>) -> Vec<Figure> {
                 let entry = |(value, scale)| Figure { quantity: "updated variance", value, scale };
                 figures.extend(values.zip(scales).map(entry));
             }
+            // So small a mean rests on counts that floats drop, and is measured as a rate is.
+            ("mean", Parameter::Number(mean @ ..1e-250))
+                if parameters.family == "NegativeBinomial" =>
+            {
+                figures.push(Figure::mean(*mean, mean.sqrt()));
+            }
             ("rate", _) if parameters.family == "Poisson" => {
                 figures.extend(values.map(|rate| Figure::mean(rate, rate.sqrt().max(rate))));
             }

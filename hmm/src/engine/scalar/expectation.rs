@@ -35,7 +35,7 @@ impl<T: Real> ScalarEngine<T> {
         Ok((totals, moves))
     }
 
-    fn sequence_totals(
+    pub(crate) fn sequence_totals(
         &self,
         data: &dyn Source<T>,
         sequence: usize,

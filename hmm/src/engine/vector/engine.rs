@@ -1,5 +1,6 @@
 //! The three problems, put together from plans and passes.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::algebra::Direction;
@@ -20,6 +21,7 @@ use crate::engine::{
 use crate::Result;
 use crate::limits::{self};
 use crate::number::Wide;
+use crate::threads;
 
 /// Tables of γ share a buffer until it holds this many floats.
 const SHARED_FLOATS: usize = 32 << 20;
@@ -73,6 +75,48 @@ impl VectorEngine {
     fn schedule<'a>(&'a self, data: &'a dyn Source<f64>, paths: Paths) -> Schedule<'a> {
         Schedule { engine: self, data, paths }
     }
+
+    /// The expected counts of some whole sequences.
+    fn count(
+        &self,
+        data: &dyn Source<f64>,
+        spans: impl Iterator<Item = Span> + Clone,
+    ) -> Result<Counted> {
+        let (schedule, chain, kernel) =
+            (self.schedule(data, Paths::All), &*self.chain, data.kernel());
+        let weights =
+            spans.clone().filter(|span| span.len > 0).map(|span| data.weight(span.sequence));
+        let heaviest = weights.fold(f64::MIN_POSITIVE, f64::max);
+        let symbols = if let Some(Kernel::Symbols(table)) = kernel { table.symbols } else { 50 };
+        let overhead = 8.0 * (self.edges + chain.states() * symbols) as f64;
+        let (mut plan, counter) = schedule.solve(spans, Needs::Tables, |pieces| {
+            let counters = (|| Counter::new(chain.states()), Counter::merge, overhead);
+            let lanes = pieces.iter_mut().map(Lane::new).collect();
+            schedule
+                .gather(lanes, counters, |counter, job, lanes| counter.count(job, lanes, heaviest))
+        });
+        let mut log_likelihood = 0.0;
+        for pieces in plan.sequences() {
+            log_likelihood +=
+                data.weight(pieces[0].span.sequence) * self.possible(data, pieces)?.ln();
+        }
+        let blurred = plan.pieces.iter().filter(|piece| piece.blurred);
+        let blurred = Vec::from_iter(blurred.map(|piece| piece.span.sequence));
+        if !blurred.is_empty() {
+            return Ok(Counted::Blurred(blurred));
+        }
+        let mut totals = Totals { log_likelihood, ..counter.totals(self, kernel) };
+        if heaviest != 1.0 {
+            totals.scale(&heaviest.into());
+        }
+        Ok(Counted::Whole(totals))
+    }
+}
+
+enum Counted {
+    Whole(Totals<f64>),
+    /// The sequences that only the scalar engine can count.
+    Blurred(Vec<usize>),
 }
 
 fn whole(data: &dyn Source<f64>, sequence: usize) -> Span {
@@ -227,32 +271,19 @@ impl Engine<f64> for VectorEngine {
     }
 
     fn totals(&self, data: &dyn Source<f64>) -> Result<Totals<f64>> {
-        let (schedule, chain, kernel) =
-            (self.schedule(data, Paths::All), &*self.chain, data.kernel());
         self.check_room(data, true)?;
         limits::list(data.sequences(), PLAN_BYTES, "plans of the sequences")?;
-        let heaviest = all(data)
-            .filter(|span| span.len > 0)
-            .map(|span| data.weight(span.sequence))
-            .fold(f64::MIN_POSITIVE, f64::max);
-        let symbols = if let Some(Kernel::Symbols(table)) = kernel { table.symbols } else { 50 };
-        let overhead = 8.0 * (self.edges + chain.states() * symbols) as f64;
-        let (mut plan, counter) = schedule.solve(all(data), Needs::Tables, |pieces| {
-            let counters = (|| Counter::new(chain.states()), Counter::merge, overhead);
-            let lanes = pieces.iter_mut().map(Lane::new).collect();
-            schedule
-                .gather(lanes, counters, |counter, job, lanes| counter.count(job, lanes, heaviest))
-        });
-        let mut log_likelihood = 0.0;
-        for (sequence, pieces) in plan.sequences().enumerate() {
-            log_likelihood += data.weight(sequence) * self.possible(data, pieces)?.ln();
-        }
-        if plan.pieces.iter().any(|piece| piece.blurred) {
-            return self.scalar().totals(data);
-        }
-        let mut totals = Totals { log_likelihood, ..counter.totals(self, kernel) };
-        if heaviest != 1.0 {
-            totals.scale(&heaviest.into());
+        // A sequence behind a vast outlier spoils the sums that it shares, so they are taken again.
+        let mut apart = BTreeSet::new();
+        let mut totals = loop {
+            match self.count(data, all(data).filter(|span| !apart.contains(&span.sequence)))? {
+                Counted::Whole(totals) => break totals,
+                Counted::Blurred(sequences) => apart.extend(sequences),
+            }
+        };
+        let count = |sequence| self.scalar().sequence_totals(data, sequence, false);
+        for own in threads::map(true, Vec::from_iter(apart), count) {
+            totals.merge(&own?.0);
         }
         Ok(totals)
     }
