@@ -4,19 +4,30 @@ use super::factors::Factors;
 use crate::number::{Real, Wide};
 
 /// A direction that has less of its dimensions' variance than this would be lost in rounding.
-const LEAST_SHARE: f64 = 1e-10;
+const LEAST_SHARE: f64 = 1e-9;
 
 /// Jacobi's method gains digits quadratically, and has all of them in fewer sweeps than this.
 const MOST_SWEEPS: usize = 30;
 
-fn least_variance<T: Real>(matrix: &[Vec<T>], floors: &[f64], dimension: usize) -> f64 {
-    floors[dimension].max(LEAST_SHARE * matrix[dimension][dimension].to_f64())
+/// The floor of a dimension, or a `share` of its variance if that is more.
+fn least_variance<T: Real>(matrix: &[Vec<T>], floors: &[f64], share: f64, dimension: usize) -> f64 {
+    floors[dimension].max(share * matrix[dimension][dimension].to_f64())
+}
+
+fn in_units<T: Real>(matrix: &[Vec<T>], units: &[f64]) -> Vec<Vec<f64>> {
+    let row =
+        |i: usize| (0..units.len()).map(|j| matrix[i][j].to_f64() / units[i] / units[j]).collect();
+    (0..units.len()).map(row).collect()
 }
 
 /// Whether some direction is at its floor or below it, given the floor of each dimension.
 pub(crate) fn reaches_floor<T: Real>(matrix: &[Vec<T>], floors: &[f64]) -> bool {
     let above = |i: usize, j: usize| {
-        let floor = if i == j { (1.0 + 1e-6) * least_variance(matrix, floors, i) } else { 0.0 };
+        let floor = if i == j {
+            (1.0 + 1e-6) * least_variance(matrix, floors, LEAST_SHARE, i)
+        } else {
+            0.0
+        };
         Wide::from(matrix[i][j].to_f64() - floor)
     };
     let rows = (0..floors.len()).map(|i| (0..=i).map(|j| above(i, j)).collect());
@@ -25,14 +36,18 @@ pub(crate) fn reaches_floor<T: Real>(matrix: &[Vec<T>], floors: &[f64]) -> bool 
 
 /// Makes a matrix of spreads the likeliest covariance that is above the floors: in units of those,
 /// it raises each eigenvalue to 1.
-pub(super) fn clip<T: Real>(matrix: &mut [Vec<T>], floors: &[f64]) {
+pub(super) fn clip<T: Real>(matrix: &mut [Vec<T>], old: &[Vec<T>], floors: &[f64]) {
     let size = matrix.len();
-    let units = Vec::from_iter((0..size).map(|i| least_variance(matrix, floors, i).sqrt()));
-    if !units.iter().all(|unit| unit.is_normal()) || !reaches_floor(matrix, floors) {
+    let units =
+        |share| Vec::from_iter((0..size).map(|i| least_variance(matrix, floors, share, i).sqrt()));
+    if !units(LEAST_SHARE).iter().all(|unit| unit.is_normal()) || !reaches_floor(matrix, floors) {
         return;
     }
-    let row = |i: usize| (0..size).map(|j| matrix[i][j].to_f64() / units[i] / units[j]).collect();
-    for (value, vector) in eigenpairs((0..size).map(row).collect()).filter(|pair| pair.0 < 1.0) {
+    // A floor that rose with the variances past the `old` covariance would lower the likelihood.
+    let room =
+        eigenpairs(in_units(old, &units(LEAST_SHARE))).map(|pair| pair.0).fold(1.0, f64::min);
+    let units = units(LEAST_SHARE * room.max(0.01));
+    for (value, vector) in eigenpairs(in_units(matrix, &units)).filter(|pair| pair.0 < 1.0) {
         let shift = |i: usize| (1.0 - value).sqrt() * vector[i] * units[i];
         for (i, j) in (0..size).flat_map(|i| (0..size).map(move |j| (i, j))) {
             matrix[i][j] = matrix[i][j].plus(&T::from_f64(shift(i) * shift(j)));

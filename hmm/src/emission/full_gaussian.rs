@@ -103,7 +103,7 @@ impl<T: Number> FullGaussian<T> {
             ));
         }
         if let Some(Safeguard::Floor(floors)) = group.safeguard {
-            clip(&mut matrix, floors);
+            clip(&mut matrix, &group.first().covariance, floors);
         }
         let own = Factors::<T>::new(&widened(&matrix)).variances;
         let is_lost = |&i: &usize| {

@@ -6,6 +6,10 @@ const MOST_VALUES: usize = 1 << 16;
 /// Values closer than this share of the data's range are repeats of one value.
 const REPEAT: f64 = 1e-9;
 
+/// The gap between two or three levels says little of rounding, and states as wide as it would
+/// overlap. So a gap counts as at most this share of the range.
+const COARSEST: f64 = 0.25;
+
 /// How a [`Learner`](crate::Learner) keeps one parameter from a degenerate value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -69,8 +73,8 @@ impl Safeguards {
     }
 }
 
-/// The deviation of the error that rounding may have put into these values: their least gap over
-/// √12. No state can be known to be narrower.
+/// The deviation of the error that rounding may have put into these values: their least gap, or
+/// a quarter of their range if that is less, over √12. No state can be known to be narrower.
 ///
 /// Values closer than 10⁻⁹ of their range are repeats. There is no result if all are.
 ///
@@ -84,12 +88,12 @@ pub fn resolution(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     // A wild value or two must not make repeats of all the others.
     let wild = if values.len() < 16 { 0 } else { 2 };
     let repeat = REPEAT * values[values.len() - 1 - wild] - REPEAT * values[wild];
-    for x in values {
+    for &x in &values {
         if x - level > repeat.max(4.0 * f64::EPSILON * x.abs()) {
             (least, level) = (least.min(x - level), x);
         }
     }
-    least.is_finite().then(|| least / 12f64.sqrt())
+    least.is_finite().then(|| least.min(COARSEST * level - COARSEST * values[0]) / 12f64.sqrt())
 }
 
 fn distinct(values: impl IntoIterator<Item = f64>) -> Vec<f64> {

@@ -22,6 +22,7 @@ pub(super) struct Floored {
     pub(super) route: Vec<Inside>,
     /// Whether the floor is one that the user set, and not the data's resolution.
     pub(super) was_asked_for: bool,
+    pub(super) is_matrix: bool,
 }
 
 impl BaumWelch {
@@ -41,8 +42,15 @@ impl BaumWelch {
                 if is_at_bound(value, asked, self.safeguards.get(&path))
                     && !shared.get(&path).is_frozen(state)
                 {
-                    let was_asked_for = asked.is_some();
-                    floored.push(Floored { state, path: path.into(), route, was_asked_for });
+                    let (was_asked_for, is_matrix) =
+                        (asked.is_some(), matches!(value, Parameter::Matrix(_)));
+                    floored.push(Floored {
+                        state,
+                        path: path.into(),
+                        route,
+                        was_asked_for,
+                        is_matrix,
+                    });
                 }
             }
         }

@@ -21,6 +21,9 @@ pub(super) type Counted<E, S> = (Fit<E, S>, Totals<<E as Emission>::Number>);
 /// A fall of more than this share of the objective's size is not rounding error.
 const ROUNDING: f64 = 1e-11;
 
+/// A covariance at its floor may be all but singular, and then rounds each log-density this much.
+const SINGULAR_ROUNDING: f64 = 1e-5;
+
 /// An exact update to numbers of this size is quick, so it is tried rather than foreseen.
 const QUICK_BITS: u64 = 1 << 14;
 
@@ -66,7 +69,17 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             };
         };
         let alike = self.alike(given, &now);
-        let floored = settings.floored(&now.model).into_iter();
+        let floored = settings.floored(&now.model);
+        let stop = match (stop, &rows[..]) {
+            (Stop::LikelihoodFell, [.., before, last])
+                if floored.iter().any(|own| own.is_matrix)
+                    && before.height() - last.height()
+                        < SINGULAR_ROUNDING * self.extent.observations =>
+            {
+                Stop::Converged
+            }
+            _ => stop,
+        };
         let freedom = Freedom::new(given, &now.model, settings.stationary);
         let fit = Fit {
             model: now.model,
@@ -74,7 +87,7 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             stop: if alike.is_some() && stop == Stop::Converged { Stop::StatesAlike } else { stop },
             kept: now.idle.parts(false).collect(),
             abandoned: now.idle.parts(true).collect(),
-            floored: floored.map(|own| Part::Parameter(own.state, own.path)).collect(),
+            floored: floored.into_iter().map(|own| Part::Parameter(own.state, own.path)).collect(),
             alike,
             freedom,
             observations: self.extent.observations,

@@ -62,6 +62,35 @@ fn every_family_takes_a_level() -> Result<()> {
 }
 
 #[test]
+fn a_pulse_of_one_step_is_told_from_off() -> Result<()> {
+    let data = [Vec::from_iter((0..300).map(|t| f64::from(t % 97 == 50)))];
+    let path = Learner::new().fit::<Gaussian>(2, &data)?.model.viterbi(&data[0])?.states;
+    assert!(path.iter().zip(&data[0]).all(|(&state, &x)| state as f64 == x));
+    Ok(())
+}
+
+#[test]
+fn an_inner_family_does_not_seize_one_point() -> Result<()> {
+    let steps = noise(300, 1).into_iter().enumerate();
+    let data =
+        Vec::from_iter(steps.map(|(t, z)| if t / 13 % 2 == 1 { 120.0 + 3.0 * z } else { 0.0 }));
+    let fit = Learner::new().fit::<ZeroInflated<Gamma>>(2, &[data])?.fit;
+    assert!(fit.model.emission(0).zero() > 1.0 - 1e-6, "{fit}");
+    Ok(())
+}
+
+#[test]
+fn a_dimension_that_follows_from_another_converges_at_the_floor() -> Result<()> {
+    let steps = noise(300, 1).into_iter().enumerate().map(|(t, z)| z + (t / 13 % 2 * 5) as f64);
+    let fit = Learner::new()
+        .fit::<FullGaussian>(2, &[Vec::from_iter(steps.map(|x| [x, 2.0 * x + 1.0]))])?
+        .fit;
+    assert_eq!((fit.stop, fit.floored.len()), (Stop::Converged, 2));
+    assert_close(fit.model.emission(1).means()[0], 5.0, 0.05);
+    Ok(())
+}
+
+#[test]
 fn a_component_may_be_a_level() -> Result<()> {
     let learned = Learner::new().fit::<Mixture<Gaussian>>(1, &[POWER.map(f64::from)])?;
     let mut means =
@@ -144,12 +173,12 @@ fn a_part_may_have_no_data_in_a_state() -> Result<()> {
 #[test]
 fn a_covariance_at_its_floor_keeps_what_the_data_show() -> Result<()> {
     // On the diagonal of a grid, whose floor is 1/12 in every direction.
-    let data = [[0.0, 1.0, 2.0].map(|x| Labelled::new([x, x], 0))];
+    let data = [[0.0, 1.0, 2.0, 3.0, 4.0].map(|x| Labelled::new([x, x], 0))];
     let model = Hmm::<FullGaussian>::from_labelled(&data)?;
     let Parameter::Matrix(rows) = model.emission(0).parameters().get("covariance")?.clone() else {
         panic!()
     };
-    assert_close(rows[0][0] + rows[0][1], 4.0 / 3.0, 1e-12);
+    assert_close(rows[0][0] + rows[0][1], 4.0, 1e-12);
     assert_close(rows[0][0] - rows[0][1], 1.0 / 12.0, 1e-12);
     Ok(())
 }

@@ -36,6 +36,26 @@ fn right_code_passes_though_it_breaks_ties_the_other_way() {
 }
 
 #[test]
+fn code_may_update_on_a_vanishing_count_or_keep_the_row() {
+    let follows = |model: &hmm::verify::Plain, x: &[usize]| Bug::None.update(model, &[x.to_vec()]);
+    let differ = std::sync::atomic::AtomicBool::new(false);
+    let keeps = |model: &hmm::verify::Plain, x: &[usize]| {
+        let (mut updated, gamma) = (follows(model, x), Bug::None.posteriors(model, x));
+        for state in 0..model.states {
+            let count: f64 = gamma.iter().skip(state).step_by(model.states).sum();
+            let row = state * model.symbols..(state + 1) * model.symbols;
+            if count > 0.0 && count < 1e-18 * x.len() as f64 {
+                differ.store(true, std::sync::atomic::Ordering::Relaxed);
+                updated.emissions[row.clone()].copy_from_slice(&model.emissions[row]);
+            }
+        }
+        updated
+    };
+    let findings = Conformance::new().update(follows).update(keeps).kinds(&[Kind::Tiny]).run();
+    assert!(findings.passed() && differ.into_inner(), "{findings}");
+}
+
+#[test]
 fn a_transposed_matrix_is_caught() {
     assert_eq!(failed(&kit(Bug::Transposed).kinds(&ORDINARY).run()).len(), 5);
     let kit =

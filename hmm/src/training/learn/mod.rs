@@ -41,6 +41,9 @@ type Generator = rand::rngs::Xoshiro256PlusPlus;
 /// The restarts of a first heat, one of each kind. If all but one agree, no more are run.
 const HEAT: usize = 8;
 
+/// About the most observations from which the data's resolution is read.
+const SURVEYED: usize = 1 << 22;
+
 /// Training that needs no numbers to begin from.
 ///
 /// It draws many starts from the data, trains them side by side with acceleration, drops the
@@ -235,8 +238,9 @@ fn safeguards<E: Emission, S: States>(
     sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
 ) -> Safeguards {
     let counted = sequences.iter().filter(|sequence| sequence.weight() > 0.0);
-    let observed: Vec<_> =
-        counted.flat_map(Sequence::steps).filter_map(Step::observation).collect();
+    let stride = 1 + counted.clone().map(|own| own.steps().len()).sum::<usize>() / SURVEYED;
+    let observed = counted.flat_map(Sequence::steps).filter_map(Step::observation);
+    let observed: Vec<_> = observed.step_by(stride).collect();
     let safeguards = E::safeguards(&Vec::from_iter(observed.iter().map(Borrow::borrow)));
     // A prior on the spread holds up each state, but not each component of a mixture.
     match training.prior.spreads_every_state()

@@ -41,7 +41,7 @@ pub(super) struct Verdict {
     pub(super) scattered: Vec<usize>,
 }
 
-/// A state, or the component at the end of a route inside it.
+/// A state, or the component or inner family at the end of a route inside it.
 #[derive(PartialEq)]
 struct Narrow {
     state: usize,
@@ -93,8 +93,8 @@ pub(super) fn judge<E: Emission, S: States>(
 fn narrow(floored: &[Floored]) -> Vec<Narrow> {
     let mut narrow = Vec::new();
     for Floored { state, route, .. } in floored {
-        let mixture = route.iter().rposition(|inside| matches!(inside, Inside::Mixture(_)));
-        let own = Narrow { state: *state, route: route[..mixture.map_or(0, |at| at + 1)].to_vec() };
+        let choice = route.iter().rposition(|inside| !matches!(inside, Inside::Tuple(_)));
+        let own = Narrow { state: *state, route: route[..choice.map_or(0, |at| at + 1)].to_vec() };
         if !narrow.contains(&own) {
             narrow.push(own);
         }
@@ -103,23 +103,29 @@ fn narrow(floored: &[Floored]) -> Vec<Narrow> {
 }
 
 impl Narrow {
-    /// Its state's emission, with all the weight of its mixture.
+    /// Its state's emission, with all the weight of its combinator.
     fn alone<E: Emission, S: States>(&self, model: &Hmm<E, S>) -> Option<E> {
         self.reweighted(&model.emissions[self.state], true)
     }
 
     /// An emission with weight on it alone, or on all but it.
     fn reweighted<E: Emission>(&self, emission: &E, is_kept: bool) -> Option<E> {
-        let [mixture @ .., Inside::Mixture(index)] = &self.route[..] else {
+        let Some((inside, combinator)) = self.route.split_last() else {
             return is_kept.then(|| emission.clone());
         };
         let mut tree = emission.parameters();
-        for leaf in tree.leaves().into_iter().filter(|leaf| leaf.route == mixture) {
-            if let Parameter::Probabilities(weights) = leaf.value {
-                let dropped =
-                    weights.iter_mut().enumerate().filter(|(k, _)| (k == index) != is_kept);
-                dropped.for_each(|(_, weight)| *weight = Real::from_f64(0.0));
-                *weights = normalise(weights.clone()).ok()?;
+        for leaf in tree.leaves().into_iter().filter(|leaf| leaf.route == combinator) {
+            match (leaf.value, inside) {
+                (Parameter::Probabilities(weights), Inside::Mixture(index)) => {
+                    let dropped =
+                        weights.iter_mut().enumerate().filter(|(k, _)| (k == index) != is_kept);
+                    dropped.for_each(|(_, weight)| *weight = Real::from_f64(0.0));
+                    *weights = normalise(weights.clone()).ok()?;
+                }
+                (Parameter::Number(zero), Inside::ZeroInflated) => {
+                    *zero = Real::from_f64((!is_kept).into())
+                }
+                _ => {}
             }
         }
         E::from_parameters(&tree).ok()
