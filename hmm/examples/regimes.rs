@@ -104,10 +104,16 @@ fn column(file: impl Read, name: &str) -> Result<Vec<Option<f64>>> {
     DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
     let text = String::from_utf8_lossy(&bytes);
     let dialect = csv_nose::Sniffer::new().sniff_bytes(text.as_bytes())?.dialect;
-    let (delimiter, preamble) = (dialect.delimiter, dialect.header.num_preamble_rows);
-    let text = text.splitn(preamble + 1, '\n').last().unwrap_or_default();
-    let headings = reader(text, delimiter).headers()?.clone();
-    let index = position(&headings, name)?;
+    let (delimiter, title) = (dialect.delimiter, dialect.header.num_preamble_rows);
+    let below = |lines: usize| text.splitn(lines + 1, '\n').last().unwrap_or_default();
+    let named = |lines| -> Result<_> {
+        let headings = reader(below(lines), delimiter).headers()?.clone();
+        Ok((lines, position(&headings, name)?, headings))
+    };
+    // Names that begin with `#` look like the last line of a title.
+    let (preamble, index, headings) =
+        named(title).or_else(|error| named(title.saturating_sub(1)).map_err(|_| error))?;
+    let text = below(preamble);
     // With one column an empty cell is a blank line, which the reader would skip.
     let text = if headings.len() == 1 { &quote_blank_lines(text) } else { text };
     let (mut values, mut steps) = (Vec::new(), 0);
@@ -180,6 +186,7 @@ fn empty_cells_are_missing_however_the_file_was_saved() {
         "DAY,X\n1,1.5\n  \n2,\n\n3,-2\n",
         "x\n1.5\n\n-2\n\n",
         "day;x\n1;1,5\n2;\n3;-2\n",
+        "#day,x\n1,1.5\n2,\n3,-2\n",
         "day\tx\n1\t1.5\n2\tNA\n3\t-2\n",
         "Readings of March\nday,x\n1,1.5\n2,\n3,-2\n",
         "Readings of March\n\nday,x\n1,1.5\n2,\n3,-2\n",
@@ -191,6 +198,12 @@ fn empty_cells_are_missing_however_the_file_was_saved() {
             "{text:?}"
         );
     }
+}
+
+#[test]
+fn a_lone_heading_may_have_spaces() {
+    let values = column(&b"wind speed (m/s)\n1.5\n-2\n3\n"[..], "wind speed (m/s)");
+    assert_eq!(values.unwrap(), [Some(1.5), Some(-2.0), Some(3.0)]);
 }
 
 #[test]

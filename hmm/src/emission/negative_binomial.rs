@@ -6,8 +6,8 @@ use super::parameters::{require, require_not_negative, require_positive};
 use super::special::{divergence, log_poisson, stirling};
 use super::tails::beta_below;
 use super::{
-    Density, Emission, Group, Parameter, Parameters, Safeguard, Safeguards, Sample, Tally,
-    Univariate, density, draw,
+    Density, Emission, Evidence, Group, Parameter, Parameters, Safeguard, Safeguards, Sample,
+    Tally, Univariate, density, draw,
 };
 use crate::Result;
 use crate::engine::Number;
@@ -104,6 +104,11 @@ impl<T: Number> NegativeBinomial<T> {
             }));
         }
         let old = group.first().size();
+        // Zeros alone say nothing of the size that the mean does not.
+        let counted: f64 = bins.iter().filter(|bin| bin.count > 0.0).map(|bin| bin.share).sum();
+        if !Evidence::<f64>::among(1.0).suffices(&counted.into()) {
+            return Ok(old);
+        }
         Ok(better_size(&bins, old.to_f64()).map_or(old, T::from_f64))
     }
 }
@@ -190,7 +195,7 @@ impl<T: Number> Emission for NegativeBinomial<T> {
     }
 
     fn safeguards(_: &[&u32]) -> Safeguards {
-        Safeguards::new().with("mean", Safeguard::Rate)
+        Safeguards::new().with("mean", Safeguard::Rate).with("size", Safeguard::Rate)
     }
 
     fn column(&self) -> Option<Box<dyn Column>> {

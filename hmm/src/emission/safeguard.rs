@@ -23,7 +23,7 @@ pub enum Safeguard {
     Outcomes,
     /// The probability of what the tally's first sum counts, out of its total.
     Share,
-    /// The mean of a count, which the tally's first sum adds up. At 0 it rules out all but 0.
+    /// A number that at 0 rules out every count but 0. The tally's first sum adds the counts up.
     Rate,
 }
 

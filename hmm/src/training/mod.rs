@@ -24,6 +24,7 @@ mod saved_counts;
 mod softmax;
 mod stationary_start;
 mod stepwise;
+mod stopping;
 mod varying;
 
 pub use baum_welch::BaumWelch;

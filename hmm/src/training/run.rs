@@ -18,12 +18,6 @@ type Watch<'a, E, S> = &'a mut dyn FnMut(&Progress<'_, E, S>) -> ControlFlow<()>
 
 pub(super) type Counted<E, S> = (Fit<E, S>, Totals<<E as Emission>::Number>);
 
-/// A fall of more than this share of the objective's size is not rounding error.
-const ROUNDING: f64 = 1e-11;
-
-/// A covariance at its floor may be all but singular, and then rounds each log-density this much.
-const SINGULAR_ROUNDING: f64 = 1e-5;
-
 /// An exact update to numbers of this size is quick, so it is tried rather than foreseen.
 const QUICK_BITS: u64 = 1 << 14;
 
@@ -60,7 +54,7 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             let progress = Progress::new(&rows, &now.model);
             bar.advance(&progress);
             let interrupted = watch(&progress).is_break().then_some(Stop::Callback);
-            if let Some(stop) = self.stop(&rows).or(interrupted) {
+            if let Some(stop) = settings.stop(&rows, &now.model, self.extent).or(interrupted) {
                 break stop;
             }
             now = match squarem.as_mut().and_then(|squarem| squarem.leap(&mut self, &now)) {
@@ -69,17 +63,7 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             };
         };
         let alike = self.alike(given, &now);
-        let floored = settings.floored(&now.model);
-        let stop = match (stop, &rows[..]) {
-            (Stop::LikelihoodFell, [.., before, last])
-                if floored.iter().any(|own| own.is_matrix)
-                    && before.height() - last.height()
-                        < SINGULAR_ROUNDING * self.extent.observations =>
-            {
-                Stop::Converged
-            }
-            _ => stop,
-        };
+        let floored = settings.floored(&now.model).into_iter();
         let freedom = Freedom::new(given, &now.model, settings.stationary);
         let fit = Fit {
             model: now.model,
@@ -87,7 +71,7 @@ impl<E: Emission, S: States> Run<'_, E, S> {
             stop: if alike.is_some() && stop == Stop::Converged { Stop::StatesAlike } else { stop },
             kept: now.idle.parts(false).collect(),
             abandoned: now.idle.parts(true).collect(),
-            floored: floored.into_iter().map(|own| Part::Parameter(own.state, own.path)).collect(),
+            floored: floored.map(|own| Part::Parameter(own.state, own.path)).collect(),
             alike,
             freedom,
             observations: self.extent.observations,
@@ -137,42 +121,6 @@ impl<E: Emission, S: States> Run<'_, E, S> {
         };
         let model = self.settings.trace.then(|| model.clone());
         Ok(Iteration { log_likelihood, objective, model })
-    }
-
-    /// Why training ends after these rows, if it does.
-    fn stop(&self, rows: &[Iteration<E, S>]) -> Option<Stop> {
-        let (settings, observations) = (self.settings, self.extent.observations);
-        let updates = rows.len() - 1;
-        if let Some(wanted) = settings.iterations {
-            return (updates == wanted).then_some(Stop::Iterations);
-        }
-        // The first update may have to give up likelihood to get above a floor.
-        if updates > usize::from(!settings.floors.is_empty()) {
-            let now = rows[updates].height();
-            let gain = now - rows[updates - 1].height();
-            if gain < -ROUNDING * (now.abs() + observations) {
-                return Some(Stop::LikelihoodFell);
-            }
-            let (score, least) =
-                (|row: usize| rows[row].log_likelihood.to_f64(), settings.tolerance * observations);
-            // Beside a vast prior the objective has no digits left for the data.
-            let is_swamped = !settings.viterbi
-                && ROUNDING * (now - score(updates)).abs()
-                    > least.max(ROUNDING * score(updates).abs());
-            let change = |since: usize| match is_swamped {
-                true => (score(updates) - score(since)).abs(),
-                false => now - rows[since].height(),
-            };
-            // Any three accelerated updates include a try at a leap.
-            let earlier = updates.checked_sub(if settings.accelerate { 3 } else { 1 });
-            let may_leap = settings.accelerate && !self.extent.is_labelled;
-            if change(updates - 1) <= 0.0 && !may_leap
-                || earlier.is_some_and(|row| change(row) <= least)
-            {
-                return Some(Stop::Converged);
-            }
-        }
-        (updates >= settings.max_iterations).then_some(Stop::MaxIterations)
     }
 
     /// Refuses a long exact update whose result would be too large for the work that must follow

@@ -71,6 +71,15 @@ fn lone_probabilities_and_rates_are_raised_too() -> Result<()> {
 }
 
 #[test]
+fn a_silent_state_may_still_count() -> Result<()> {
+    let counts = Vec::from_iter((0..300_u32).map(|t| t / 13 % 2 * (115 + t * t % 11)));
+    let model = Learner::new().fit::<NegativeBinomial>(2, &[counts])?.model;
+    let silent = model.emission(0).density(&0)?.ln().exp();
+    assert!((0.99..0.999).contains(&silent), "{model}");
+    Ok(())
+}
+
+#[test]
 fn zeros_freezes_ties_and_priors_hold() -> Result<()> {
     let mut builder = Hmm::builder().start(0, exact("1"));
     for state in 0..2 {

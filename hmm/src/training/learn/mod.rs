@@ -5,6 +5,7 @@ mod blanks;
 mod clusters;
 mod flat;
 mod from_data;
+mod guards;
 mod opening;
 mod order;
 mod race;
@@ -12,6 +13,7 @@ mod regroup;
 mod rewire;
 mod runner;
 mod sample;
+mod search;
 mod spikes;
 mod starts;
 mod sweep;
@@ -20,29 +22,20 @@ pub use from_data::{FromData, Sizes};
 pub use race::Restarts;
 pub use sweep::Sweep;
 
-use std::borrow::Borrow;
 use std::ops::ControlFlow;
 
 use super::criteria::Freedom;
 use super::data::{Extent, check_observed};
-use super::pooled::Pooled;
 use super::{BaumWelch, Fit};
 use crate::Result;
-use crate::emission::probabilities::sum;
-use crate::emission::{Emission, Label, Parameter, Safeguards, Sequence, Step, too_few_points};
-use crate::engine::{Number, Source, Totals};
+use crate::emission::{Emission, Label, Sequence, Step};
+use crate::engine::{Number, Source};
 use crate::error::error;
 use crate::model::{Hmm, Indexed, Part, States};
 use crate::number::{Precision, Real};
 use starts::Starts;
 
 type Generator = rand::rngs::Xoshiro256PlusPlus;
-
-/// The restarts of a first heat, one of each kind. If all but one agree, no more are run.
-const HEAT: usize = 8;
-
-/// About the most observations from which the data's resolution is read.
-const SURVEYED: usize = 1 << 22;
 
 /// Training that needs no numbers to begin from.
 ///
@@ -138,9 +131,8 @@ impl Learner {
     /// are labelled.
     ///
     /// # Errors
-    /// There are too few observations for the states or components, all are equal,
-    /// there is something to search for and the number type is not `f64`, or as for
-    /// [`BaumWelch::fit`].
+    /// There are too few observations for the states or components, all are equal, there is
+    /// something to search for and the number type is not `f64`, or as for [`BaumWelch::fit`].
     pub fn fit<E: FromData>(
         &self,
         states: usize,
@@ -167,108 +159,23 @@ impl Learner {
         training.bar = training.bar.shown(None);
         (0..sequences.len()).try_for_each(|index| topology.batch(sequences).check(index))?;
         check_observed(observations)?;
-        training.safeguards = safeguards(topology, &training, sequences);
+        training.safeguards = guards::safeguards(topology, &training, sequences);
         let starts = Starts::new(topology, sequences, &training, is_labelled)?;
         let (best, climb, restarts) = match starts.only() {
             Some(only) => (only.clone(), None, Restarts::ONE),
-            None => self.search(&starts).map(|(fit, own)| (fit.model, Some(fit.history), own))?,
+            None => search::best(&starts, self.restarts, self.seed)
+                .map(|(fit, own)| (fit.model, Some(fit.history), own))?,
         };
         let (mut fit, totals) =
             training.counted_fit(&best, sequences, |_| ControlFlow::Continue(()))?;
         if is_labelled {
-            check_points(&fit, &totals)?;
+            guards::check_points(&fit, &totals)?;
         }
         climb.into_iter().for_each(|earlier| fit.history.follow(earlier));
         fit.freedom = Freedom::new(topology, &fit.model, training.stationary);
         let (model, raised) = opening::opened(&fit.model, topology, &totals, &training)?;
         Ok(Learned { model, raised, fit, restarts })
     }
-
-    /// The best fit of all the restarts, with its states in order.
-    fn search<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation, S::State>>>(
-        &self,
-        starts: &Starts<'_, E, S, Q>,
-    ) -> Result<(Fit<E, S>, Restarts)> {
-        let Starts { topology, sequences, training, .. } = *starts;
-        if E::Number::PRECISION != Precision::Rounded {
-            return Err(error!(
-                Setting,
-                "a search for hidden states or components works in `f64` alone; fit in `f64`, and \
-                 convert the result"
-            ));
-        }
-        let steps: usize = sequences.iter().map(|sequence| sequence.steps().len()).sum();
-        let count = self.restarts.unwrap_or((2_400_000 / steps).clamp(12, 48));
-        if !(1..=race::MOST_RESTARTS).contains(&count) {
-            let most = race::MOST_RESTARTS;
-            return Err(error!(Setting, "there are {count} restarts; ask for 1 to {most}"));
-        }
-        let race = |count| race::run(starts, count, self.seed);
-        let heat = (self.restarts.is_none() && count >= 3 * HEAT).then(|| race(HEAT));
-        let (mut best, mut restarts) = match heat {
-            Some(Ok((best, restarts)))
-                if restarts.reached_best + 1 >= HEAT && !best.is_flawed() =>
-            {
-                (best, restarts)
-            }
-            _ => race(count)?,
-        };
-        let sets = order::interchangeable(topology, training, sequences);
-        if let Some(sound) = starts.without_spikes(&best, &sets) {
-            restarts.collapsed += restarts.reached_best - 1;
-            (best, restarts.reached_best) = (sound, 1);
-        }
-        if 2 * restarts.reached_best <= restarts.started.max(2)
-            && let Some(higher) = starts.regrouped(&best, &sets)
-        {
-            (best, restarts.reached_best) = (higher, 1);
-        }
-        if restarts.reached_best == 1 && topology.state_count() > 2 {
-            best = starts.rewired(&best).unwrap_or(best);
-        }
-        order::sort(&mut best.fit, &sets, sequences)?;
-        Ok((best.fit, restarts))
-    }
-}
-
-/// The family's safeguards for these data.
-fn safeguards<E: Emission, S: States>(
-    topology: &Hmm<E, S>,
-    training: &BaumWelch,
-    sequences: &[impl Sequence<Step: Step<E::Observation, S::State>>],
-) -> Safeguards {
-    let counted = sequences.iter().filter(|sequence| sequence.weight() > 0.0);
-    let stride = 1 + counted.clone().map(|own| own.steps().len()).sum::<usize>() / SURVEYED;
-    let observed = counted.flat_map(Sequence::steps).filter_map(Step::observation);
-    let observed: Vec<_> = observed.step_by(stride).collect();
-    let safeguards = E::safeguards(&Vec::from_iter(observed.iter().map(Borrow::borrow)));
-    // A prior on the spread holds up each state, but not each component of a mixture.
-    match training.prior.spreads_every_state()
-        && topology.blocks().iter().all(|x| x.component.is_none())
-    {
-        true => safeguards.unbounded(),
-        false => safeguards,
-    }
-}
-
-/// Refuses a covariance that is at its floor only because its state was given too few points.
-fn check_points<E: Emission, S: States>(fit: &Fit<E, S>, totals: &Totals<E::Number>) -> Result<()> {
-    let mut pooled = Pooled::new(&fit.model.structure, &totals.emissions);
-    for part in &fit.floored {
-        let Part::Parameter(state, path) = part else { continue };
-        for leaf in fit.model.emissions[*state].parameters().leaves() {
-            let Parameter::Matrix(rows) = &*leaf.value else { continue };
-            let points = sum(pooled.counts(*state, &leaf, |tally| vec![tally.total().clone()]));
-            let points = E::Number::narrow(&points).to_f64();
-            if leaf.path == *path
-                && leaf.component.is_none()
-                && (1.5..rows.len() as f64 + 0.5).contains(&points)
-            {
-                return Err(too_few_points(points, rows.len()).in_state(&fit.state_names()[*state]));
-            }
-        }
-    }
-    Ok(())
 }
 
 impl<E: FromData> Hmm<E> {
