@@ -141,7 +141,7 @@ fn a_batch_refuses_the_long_vectors_that_one_sequence_does() {
 }
 
 /// What one state saw under seeds 201869 and 402734. Each line is all but exact, so an ulp of the
-/// response is more than 10⁻⁹ of its deviation, and is the finer measure that floats can meet.
+/// response is more than 10⁻⁹ of its deviation. This holds the known exception to its stated size.
 #[test]
 fn the_intercept_of_a_close_line_is_as_fine_as_its_responses() {
     let first = [
