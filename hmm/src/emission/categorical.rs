@@ -101,7 +101,7 @@ impl<T: Number, Symbol: Label> Emission for Categorical<T, Symbol> {
     }
 
     fn estimate(_: &str, group: &Group<'_, '_, Self>) -> Result<Parameter<T>> {
-        Ok(Parameter::Probabilities(group.likeliest_row(group.first().probabilities(), &[])))
+        Ok(Parameter::Probabilities(group.likeliest_row(group.first().probabilities())))
     }
 
     fn update(states: &mut [Member<'_, Self>], rules: &dyn Rules<T>) -> Result<()> {

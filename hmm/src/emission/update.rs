@@ -107,10 +107,9 @@ impl<E: Emission> Group<'_, '_, E> {
         Cow::Owned(pooled)
     }
 
-    /// The probabilities that make the tallies' sums likeliest, where the `frozen` ones stay.
-    pub(super) fn likeliest_row(&self, old: &[E::Number], frozen: &[usize]) -> Vec<E::Number> {
-        reestimate(old, &self.pooled().sums, |symbol| frozen.contains(&symbol))
-            .unwrap_or_else(|| old.to_vec())
+    /// The probabilities that make the tallies' sums likeliest.
+    pub(super) fn likeliest_row(&self, old: &[E::Number]) -> Vec<E::Number> {
+        reestimate(old, &self.pooled().sums, |_| false).unwrap_or_else(|| old.to_vec())
     }
 
     /// The sum of `term` over the states.
@@ -211,7 +210,8 @@ pub(super) fn symbol_row<E: Emission>(
         // A state may have seen much, but all of it frozen symbols or counts of no trials.
         let free = pooled.sums.iter().enumerate().filter(|(symbol, _)| !frozen.contains(symbol));
         let is_seen = evidence.suffices(&sum(free.map(|(_, count)| count)));
-        Ok(if is_seen { group.likeliest_row(old, &frozen) } else { old.to_vec() })
+        let row = is_seen.then(|| reestimate(old, &pooled.sums, |symbol| frozen.contains(&symbol)));
+        Ok(row.flatten().unwrap_or_else(|| old.to_vec()))
     };
     one_parameter(states, rules, "probabilities", estimate, |family, probabilities| {
         write(family).clone_from(probabilities);

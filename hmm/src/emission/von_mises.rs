@@ -26,7 +26,8 @@ const WIDEST: f64 = TAU + 1e-4;
 
 /// The von Mises distribution of an `f64` angle, in radians.
 ///
-/// It takes angles from −2π to 2π, so that degrees are refused. Samples, and means that training finds, are from −π to π.
+/// It takes angles from −2π to 2π, so that degrees are refused. Samples, and means that training
+/// finds, are from −π to π.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VonMises<T = f64> {
     mean: T,

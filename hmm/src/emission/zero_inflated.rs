@@ -98,6 +98,7 @@ impl<T: Number, E: Emission<Number = T, Observation: Amount>> Emission for ZeroI
     }
 
     fn count(&self, x: &E::Observation, weight: &T::Wide, tally: &mut Tally<T>) -> Result<()> {
+        // The part must exist even if it counts nothing, so that a fit can report it as kept.
         let inner = tally.part_mut(0);
         if !x.is_zero() {
             return self.inner.observe(x, weight, inner);

@@ -98,7 +98,7 @@ impl<T: Number, E: Emission<Number = T>, S: States> Hmm<E, S> {
             }
             for leaf in &leaves {
                 let Some(part) = outermost_idle(state, leaf, tally, evidence) else { continue };
-                let count = sum(pooled.counts(state, leaf, |tally| vec![tally.total().clone()]));
+                let count = pooled.weight(state, leaf);
                 if !evidence.suffices(&count) && !parts[first..].contains(&part) {
                     parts.push(part);
                 }

@@ -6,6 +6,7 @@ use num_traits::Zero;
 
 use crate::emission::Tally;
 use crate::emission::leaves::{Inside, Leaf};
+use crate::emission::probabilities::sum;
 use crate::model::{SharedParameters, Structure};
 use crate::number::{Real, Semiring};
 
@@ -44,5 +45,10 @@ impl<'a, T: Real> Pooled<'a, T> {
                 pooled
             });
         &pooled[leaders[state]]
+    }
+
+    /// The weight that a parameter's family has seen, in all the states that share the parameter.
+    pub(super) fn weight(&mut self, state: usize, leaf: &Leaf<'_, T>) -> T::Wide {
+        sum(self.counts(state, leaf, |tally| vec![tally.total().clone()]))
     }
 }

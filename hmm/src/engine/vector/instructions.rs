@@ -43,8 +43,8 @@ impl InstructionSet {
         false
     }
 
-    /// `avx512` (the set of Ice Lake, Zen 4 and later), `avx2`, or `baseline` for what every machine of this architecture has: SSE2 or
-    /// NEON.
+    /// `avx512` (the set of Ice Lake, Zen 4 and later), `avx2`, or `baseline` for what every
+    /// machine of this architecture has: SSE2 or NEON.
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

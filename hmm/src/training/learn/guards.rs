@@ -3,7 +3,6 @@
 use std::borrow::Borrow;
 
 use crate::Result;
-use crate::emission::probabilities::sum;
 use crate::emission::{Emission, Parameter, Safeguards, Sequence, Step, too_few_points};
 use crate::engine::Totals;
 use crate::model::{Hmm, Part, States};
@@ -44,8 +43,7 @@ pub(super) fn check_points<E: Emission, S: States>(
         let Part::Parameter(state, path) = part else { continue };
         for leaf in fit.model.emissions[*state].parameters().leaves() {
             let Parameter::Matrix(rows) = &*leaf.value else { continue };
-            let points = sum(pooled.counts(*state, &leaf, |tally| vec![tally.total().clone()]));
-            let points = E::Number::narrow(&points).to_f64();
+            let points = E::Number::narrow(&pooled.weight(*state, &leaf)).to_f64();
             if leaf.path == *path
                 && leaf.component.is_none()
                 && (1.5..rows.len() as f64 + 0.5).contains(&points)

@@ -89,7 +89,8 @@ fn centre<E: Emission>(emission: &E) -> Vec<Parameter<E::Number>> {
         .collect()
 }
 
-/// The states that a frozen entry of the chain names. Rows may be tied by distance, which names them all.
+/// The states that a frozen entry of the chain names. Rows may be tied by distance, which names
+/// them all.
 fn pinned<E: Emission, S: States>(topology: &Hmm<E, S>) -> Vec<bool> {
     let constraints = &topology.structure.constraints;
     let all = constraints.ties_rows();

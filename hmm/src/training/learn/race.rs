@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 
 use super::Generator;
-use super::runner::Runner;
+use super::runner::{Runner, SAME_OPTIMUM};
 use super::starts::Starts;
 use crate::emission::{Emission, Sequence, Step};
 use crate::model::States;
@@ -13,9 +13,6 @@ pub(super) const MOST_RESTARTS: usize = 100_000;
 
 /// The updates of each round but the last, which runs until it converges.
 const ROUNDS: [usize; 3] = [12, 18, 36];
-
-/// Values of the objective that differ by less than this for each observation are one optimum.
-pub(super) const SAME_OPTIMUM: f64 = 1e-7;
 
 /// Below this, differences for each observation are rounding errors that vary with the units.
 const NOISE: f64 = 1e-10;
@@ -74,7 +71,7 @@ pub(super) fn run<E: Emission, S: States, Q: Sequence<Step: Step<E::Observation,
         field.running.append(&mut waiting);
     }
     if !field.flawed.is_empty() && !field.finished.iter().any(|runner| starts.is_sound(runner)) {
-        field.flawed.sort_by(|a, b| a.flaws().cmp(&b.flaws()).then(b.height.total_cmp(&a.height)));
+        field.flawed.sort_by(Runner::best_first);
         let leaders = field.flawed.drain(..count.div_ceil(8).min(field.flawed.len())).collect();
         for result in threads::map(true, leaders, |runner| starts.resume(runner, None)) {
             match result {

@@ -42,7 +42,7 @@ where
             self.run(from.number, &self.twinned(&from.fit.model, twin, spikes).ok()?, None).ok()
         });
         let sound = runners.filter(|runner| runner.flaws() < from.flaws() && self.is_sound(runner));
-        sound.min_by(|a, b| a.flaws().cmp(&b.flaws()).then(b.height.total_cmp(&a.height)))
+        sound.min_by(Runner::best_first)
     }
 
     /// The model with a `share` of each state's moves to others spread evenly among those.

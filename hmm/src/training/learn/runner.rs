@@ -1,12 +1,16 @@
 //! One restart, as it trains.
 
-use super::race::SAME_OPTIMUM;
+use std::cmp::Ordering;
+
 use super::spikes::{Flaws, Verdict, judge};
 use super::starts::Starts;
 use crate::Result;
 use crate::emission::{Emission, Sequence, Step};
 use crate::model::{Hmm, SharedParameters, States};
 use crate::training::{BaumWelch, Fit, Stop};
+
+/// Values of the objective that differ by less than this for each observation are one optimum.
+pub(super) const SAME_OPTIMUM: f64 = 1e-7;
 
 #[derive(Clone)]
 pub(super) struct Runner<E: Emission, S: States> {
@@ -26,6 +30,11 @@ impl<E: Emission, S: States> Runner<E, S> {
 
     pub(super) fn is_flawed(&self) -> bool {
         self.flaws() != Flaws::default()
+    }
+
+    /// The order of the fewest flaws, and then the greatest height.
+    pub(super) fn best_first(&self, other: &Self) -> Ordering {
+        self.flaws().cmp(&other.flaws()).then(other.height.total_cmp(&self.height))
     }
 }
 
